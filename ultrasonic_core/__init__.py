@@ -1,0 +1,1 @@
+"""Data types, sensor profiles and conversions that every stage shares."""

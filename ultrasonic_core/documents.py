@@ -1,0 +1,71 @@
+"""Read and write YAML documents that are checked against a schema."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from ultrasonic_core.errors import InputError
+
+MAX_BYTES = 100_000
+
+
+class Document(BaseModel):
+    """An immutable record that refuses unknown fields and non-finite numbers."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+
+D = TypeVar("D", bound=Document)
+
+
+def parse_document(schema: type[D], text: bytes | str, source: object) -> D:
+    """Parse YAML or JSON text; an error names `source` and each wrong field."""
+    if len(text) > MAX_BYTES:
+        raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 1000} kB")
+    try:
+        fields = YAML(typ="safe").load(text)
+    except MarkedYAMLError as error:
+        line = error.problem_mark.line + 1
+        problem = " ".join(str(error.problem).split())
+        raise InputError(f"{source}: line {line} is not valid YAML: {problem}") from error
+    except (YAMLError, ValueError, RecursionError) as error:
+        raise InputError(f"{source}: not YAML text: {str(error).splitlines()[0]}") from error
+    if not isinstance(fields, dict):
+        raise InputError(f"{source}: expected lines of the form `field: value`")
+    try:
+        return schema.model_validate(fields)
+    except ValidationError as error:
+        raise InputError(f"{source}: {_describe(error)}") from error
+
+
+def read_document(schema: type[D], path: Path) -> D:
+    """Read a YAML file."""
+    try:
+        with path.open("rb") as file:
+            return parse_document(schema, file.read(MAX_BYTES + 1), path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def write_document(document: Document, path: Path) -> None:
+    """Write a YAML file that `read_document` reads back."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.width = 100
+    yaml.dump(document.model_dump(mode="json"), path)
+
+
+def _describe(error: ValidationError, most: int = 3) -> str:
+    problems = []
+    for problem in error.errors()[:most]:
+        field = "".join(f"[{p}]" if isinstance(p, int) else f".{p}" for p in problem["loc"])
+        message = problem["msg"].removeprefix("Value error, ")
+        if problem["type"] == "extra_forbidden":
+            message = "no such field"
+        problems.append(f"{field.lstrip('.')}: {message}" if field else message)
+    return " ".join("; ".join(problems).split())

@@ -1,0 +1,38 @@
+"""What the beamformer makes of one ping."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ultrasonic_core.ping import Emission
+
+POINT_FIELDS = ("x", "y", "z", "intensity", "snr")
+"""Metres in the sensor frame, amplitude as a share of full scale, and dB over the local noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """The nearest reflector per bearing, from `first` in steps of `step` radians (REP-117)."""
+
+    first: float
+    step: float
+    ranges: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Frame(Emission):
+    """All that perception needs from a ping. What a sensor cannot measure is `None`.
+
+    `echoes` is the compressed, complex echo from straight ahead, `(cells,)`; cell `i` lies at
+    `i * cell_size` metres, half the path from emitter to microphone. `image` is the sound image,
+    float32 `(rows, columns)`. `points` are all reflectors and `moving` are those that changed since
+    the ping before, each float32 `(n, 5)` with the columns `POINT_FIELDS`. After a gap there is
+    no ping before, so `moving` is `None`.
+    """
+
+    echoes: np.ndarray
+    cell_size: float
+    image: np.ndarray | None = None
+    points: np.ndarray | None = None
+    moving: np.ndarray | None = None
+    scan: Scan | None = None

@@ -1,0 +1,1 @@
+"""Conversion between our data and ROS messages, for rclpy and rosbags alike."""

@@ -1,0 +1,125 @@
+"""Standard ROS messages."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from ultrasonic_core.frame import Scan
+from ultrasonic_core.grid import IMAGE_GRID
+from ultrasonic_core.pose import Pose
+from ultrasonic_core.profile import SensorProfile
+
+Make = Callable[..., Any]
+"""`make("std_msgs/Header", frame_id=...)` builds a message; arrays are given as NumPy arrays."""
+
+ODOM = "odom"
+_ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "rgb8", ("float32", 2): "32FC1"}
+_FLOAT32 = 7
+
+
+def header(make: Make, stamp: int, frame_id: str) -> Any:
+    """Build a header from nanoseconds."""
+    sec, nanosec = divmod(stamp, 10**9)
+    time = make("builtin_interfaces/Time", sec=sec, nanosec=nanosec)
+    return make("std_msgs/Header", stamp=time, frame_id=frame_id)
+
+
+def stamp_of(message: Any) -> int:
+    """Return a message's stamp in nanoseconds."""
+    return int(message.header.stamp.sec) * 10**9 + int(message.header.stamp.nanosec)
+
+
+def xyz(make: Make, kind: str, values: Any) -> Any:
+    """Build a `Point` or a `Vector3`."""
+    x, y, z = map(float, values)
+    return make(f"geometry_msgs/{kind}", x=x, y=y, z=z)
+
+
+def read_xyz(message: Any) -> tuple[float, float, float]:
+    """Read a `Point` or a `Vector3`."""
+    return message.x, message.y, message.z
+
+
+def pose(make: Make, value: Pose) -> Any:
+    """Build a `Pose`."""
+    turn = make("geometry_msgs/Quaternion", **dict(zip("xyzw", value.orientation, strict=True)))
+    return make("geometry_msgs/Pose", position=xyz(make, "Point", value.position), orientation=turn)
+
+
+def read_pose(message: Any) -> Pose:
+    """Read a `Pose`."""
+    return Pose(read_xyz(message.position), (*read_xyz(message.orientation), message.orientation.w))
+
+
+def odometry(make: Make, stamp: int, base: Pose) -> Any:
+    """Build an `Odometry` that gives only a pose."""
+    placed = make("geometry_msgs/PoseWithCovariance", pose=pose(make, base))
+    head = header(make, stamp, ODOM)
+    return make("nav_msgs/Odometry", header=head, child_frame_id="base_link", pose=placed)
+
+
+def image(make: Make, head: Any, pixels: np.ndarray) -> Any:
+    """Build a mono8, rgb8 or 32FC1 `Image`, as the array's type and shape imply."""
+    data = np.ascontiguousarray(pixels).reshape(len(pixels), -1).view(np.uint8)
+    return make(
+        "sensor_msgs/Image",
+        header=head,
+        height=pixels.shape[0],
+        width=pixels.shape[1],
+        encoding=_ENCODINGS[pixels.dtype.name, pixels.ndim],
+        step=data.shape[1],
+        data=data.ravel(),
+    )
+
+
+def camera_info(make: Make, head: Any) -> Any:
+    """Describe the image grid as a `CameraInfo`."""
+    (cx, cy), focal = IMAGE_GRID.centre, IMAGE_GRID.focal
+    projection = np.array([[focal, 0, cx, 0], [0, focal, cy, 0], [0, 0, 1, 0]])
+    return make(
+        "sensor_msgs/CameraInfo",
+        header=head,
+        height=IMAGE_GRID.height,
+        width=IMAGE_GRID.width,
+        distortion_model="plumb_bob",
+        d=np.zeros(5),
+        k=projection[:, :3].ravel(),
+        r=np.eye(3).ravel(),
+        p=projection.ravel(),
+    )
+
+
+def cloud(make: Make, head: Any, points: np.ndarray, names: tuple[str, ...]) -> Any:
+    """Build a float32 `PointCloud2` from `(n, names)` values."""
+    fields = [
+        make("sensor_msgs/PointField", name=name, offset=4 * index, datatype=_FLOAT32, count=1)
+        for index, name in enumerate(names)
+    ]
+    data = np.ascontiguousarray(points, np.float32).ravel().view(np.uint8)
+    return make(
+        "sensor_msgs/PointCloud2",
+        header=head,
+        height=1,
+        width=len(points),
+        fields=fields,
+        point_step=4 * len(names),
+        row_step=len(data),
+        data=data,
+        is_dense=True,
+    )
+
+
+def laser_scan(make: Make, head: Any, scan: Scan, profile: SensorProfile) -> Any:
+    """Build a `LaserScan`."""
+    return make(
+        "sensor_msgs/LaserScan",
+        header=head,
+        angle_min=scan.first,
+        angle_max=scan.first + scan.step * (len(scan.ranges) - 1),
+        angle_increment=scan.step,
+        scan_time=profile.period,
+        range_min=profile.range[0],
+        range_max=profile.range[1],
+        ranges=scan.ranges,
+    )

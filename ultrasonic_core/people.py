@@ -1,0 +1,86 @@
+"""People and what they do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ultrasonic_core.frame import Frame
+from ultrasonic_core.ping import Emission
+from ultrasonic_core.pose import Pose
+
+LABELS = (
+    "hand-waving",
+    "throwing",
+    "kicking",
+    "picking-up",
+    "walking",
+    "lying-down",
+    "sitting",
+    "standing",
+    "other",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One person in `odom`, in metres and seconds.
+
+    `position` is midway between pelvis and chest, `covariance` is that of `position`, `(3, 3)`,
+    and `height` is the top of the body in its present posture.
+    """
+
+    id: int
+    mask_value: int
+    position: np.ndarray
+    velocity: np.ndarray
+    covariance: np.ndarray
+    height: float
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class Action:
+    """One person's score for each of `LABELS`; they sum to 1."""
+
+    id: int
+    scores: np.ndarray
+
+    @property
+    def label(self) -> str:
+        """The likeliest action."""
+        return LABELS[int(self.scores.argmax())]
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """The people in one frame.
+
+    `sensor` is the sensor's pose in `odom`, and `cloud` holds the people's recent points there,
+    `(n, 3)`. `mask` is uint8 `(rows, columns)`, or `None` without a model for the sensor.
+    """
+
+    frame: Frame
+    sensor: Pose
+    people: tuple[Person, ...]
+    cloud: np.ndarray
+    mask: np.ndarray | None = None
+
+    @property
+    def stamp(self) -> int:
+        """The ping's stamp."""
+        return self.frame.stamp
+
+
+@dataclass(frozen=True, eq=False)
+class Activity(Emission):
+    """What people were doing at one ping. Someone only just seen has no action yet."""
+
+    actions: tuple[Action, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Truth(Activity):
+    """What was really in range and in the image at one ping, in the types of the outputs."""
+
+    people: tuple[Person, ...]
+    mask: np.ndarray
