@@ -1,0 +1,1 @@
+"""A simulator of people, rooms and the echoes that they return."""

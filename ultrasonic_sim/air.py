@@ -1,0 +1,20 @@
+"""Sound in air."""
+
+import math
+
+
+def sound_speed(celsius: float) -> float:
+    """Return the speed of sound in m/s."""
+    return 331.3 * math.sqrt(1 + celsius / 273.15)
+
+
+def absorption(frequency: float, celsius: float, humidity: float) -> float:
+    """Return the loss in dB/m at sea level (ISO 9613-1); `humidity` is relative, in percent."""
+    kelvin = celsius + 273.15
+    warmth = kelvin / 293.15
+    vapour = humidity * 10 ** (4.6151 - 6.8346 * (273.16 / kelvin) ** 1.261)
+    oxygen = 24 + 4.04e4 * vapour * (0.02 + vapour) / (0.391 + vapour)
+    nitrogen = warmth**-0.5 * (9 + 280 * vapour * math.exp(-4.17 * (warmth ** (-1 / 3) - 1)))
+    relaxation = 0.01275 * math.exp(-2239.1 / kelvin) / (oxygen + frequency**2 / oxygen)
+    relaxation += 0.1068 * math.exp(-3352 / kelvin) / (nitrogen + frequency**2 / nitrogen)
+    return 8.686 * frequency**2 * (1.84e-11 * warmth**0.5 + warmth**-2.5 * relaxation)
