@@ -1,0 +1,1 @@
+"""Sources of raw samples, and the search for pings in them."""
