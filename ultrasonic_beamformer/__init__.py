@@ -1,0 +1,1 @@
+"""Sound images, 3-D points and scans from pings."""

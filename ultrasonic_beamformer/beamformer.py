@@ -1,0 +1,86 @@
+"""The beamformer stage: a `Ping` in, a `Frame` out."""
+
+import logging
+from dataclasses import replace
+
+import numpy as np
+
+from ultrasonic_beamformer.heat_map import HeatMapper
+from ultrasonic_beamformer.points import PointFinder
+from ultrasonic_beamformer.scan import Scanner
+from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map, sound_image
+from ultrasonic_core.compression import PulseCompressor
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.frame import Frame
+from ultrasonic_core.ping import Ping, Rig, follows
+
+logger = logging.getLogger(__name__)
+
+
+class Beamformer:
+    """Makes all that the ping's own sensor allows.
+
+    The sound image subtracts `reference`, or else a map taken from the first `reference_seconds`
+    of pings, or else nothing.
+    """
+
+    def __init__(self, reference: ReferenceMap | None = None, reference_seconds: float = 0) -> None:
+        self._reference, self._reference_seconds = reference, reference_seconds
+        self._empty_room: list[Ping] = []
+        self._rig: Rig | None = None
+        self._before: tuple[Ping, np.ndarray] | None = None
+
+    def reset(self) -> None:
+        """Forget the ping before."""
+        self._before = None
+
+    def __call__(self, ping: Ping) -> Frame:
+        """Process one ping."""
+        if ping.rig != self._rig:
+            self._configure(ping.rig)
+        echoes = self._compressor(ping.samples.astype(np.float32)) * np.float32(ping.scale)
+        ahead = echoes[:, : self._cells].mean(axis=0)
+        frame = Frame(ping.rig, ping.stamp, ping.sequence, ahead, self._cell_size)
+        if self._heat:
+            frame = replace(frame, image=self._image(self._heat, ping))
+        if self._points:
+            points, moving = self._points(echoes), None
+            if self._before and follows(ping, self._before[0]):
+                moving = self._points.moving(echoes, self._before[1])
+            self._before = ping, echoes
+            frame = replace(frame, points=points, moving=moving, scan=self._scanner(points))
+        return frame
+
+    def _image(self, heat: HeatMapper, ping: Ping) -> np.ndarray:
+        if self._reference is None and self._reference_seconds > 0:
+            self._empty_room.append(ping)
+            if len(self._empty_room) * ping.rig.profile.period >= self._reference_seconds:
+                self._reference, self._empty_room = reference_map(self._empty_room), []
+        return sound_image(heat(ping), self._reference.heat if self._reference else None)
+
+    def _configure(self, rig: Rig) -> None:
+        profile = rig.profile
+        if self._reference and self._reference.profile != profile:
+            raise InputError(
+                f"the reference was recorded with the profile {self._reference.profile.name}, "
+                f"which differs from this {profile.name}"
+            )
+        # One snapshot holds a plane wave only if the compressed pulse is longer than the array.
+        bandwidth = rig.sound_speed / max(profile.aperture, 1e-6)
+        self._compressor = PulseCompressor(profile, rig.gate_samples, bandwidth)
+        self._cell_size = self._compressor.step / profile.sample_rate * rig.sound_speed / 2
+        self._cells = int(profile.range[1] / self._cell_size) + 1
+        self._heat: HeatMapper | None = None
+        self._points: PointFinder | None = None
+        if profile.channels > 1:
+            self._heat, self._points = HeatMapper(rig), PointFinder(rig, self._compressor)
+            self._scanner = Scanner(rig, self._points.directions)
+            if self._scanner.half_width < 0:
+                self._points = None
+                logger.warning(
+                    "No points or scan: as the microphones of %s are spaced, every direction "
+                    "sounds like another.",
+                    profile.name,
+                )
+        self._rig, self._empty_room = rig, []
+        self.reset()
