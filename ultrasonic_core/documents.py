@@ -1,11 +1,12 @@
 """Read and write YAML documents that are checked against a schema."""
 
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.representer import SafeRepresenter
 
 from ultrasonic_core.errors import InputError
 
@@ -55,9 +56,15 @@ def read_document(schema: type[D], path: Path) -> D:
 def write_document(document: Document, path: Path) -> None:
     """Write a YAML file that `read_document` reads back."""
     yaml = YAML(typ="safe", pure=True)
+    yaml.Representer = _FieldPerLine
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
-    yaml.width = 100
+    yaml.width = MAX_BYTES
     yaml.dump(document.model_dump(mode="json"), path)
+
+
+class _FieldPerLine(SafeRepresenter):
+    def represent_mapping(self, tag: Any, mapping: Any, flow_style: Any = None) -> Any:
+        return super().represent_mapping(tag, mapping, flow_style=False)
 
 
 def _describe(error: ValidationError, most: int = 3) -> str:

@@ -1,0 +1,1 @@
+"""Masks, tracks and actions from frames."""

@@ -1,0 +1,82 @@
+"""Find the model for a sensor, and run it."""
+
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from human_perception.model_card import CARD, GRAPH, ModelCard, Task
+from ultrasonic_core.documents import read_document
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.profile import SensorProfile
+
+SHIPPED = Path(__file__).parent / "models"
+
+
+class Model:
+    """A model folder. Its graph runs in ONNX Runtime, on one thread."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.card = read_document(ModelCard, folder / CARD)
+
+    @cached_property
+    def session(self) -> Any:
+        """The loaded graph."""
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            graph = (self.folder / GRAPH).read_bytes()
+            return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            cause = " ".join(str(error).split())
+            raise InputError(f"{self.folder / GRAPH}: cannot be loaded: {cause}") from error
+
+    def __call__(self, batch: np.ndarray) -> np.ndarray:
+        """Return probabilities for a float32 batch."""
+        return self.session.run(None, {"input": batch})[0]
+
+
+class ModelChoice:
+    """The model that a user named for a task or, by default, the shipped one for the sensor."""
+
+    def __init__(self, task: Task, folder: Path | None = None) -> None:
+        self._named = folder is not None
+        models = (
+            [Model(folder)]
+            if folder
+            else [Model(c.parent) for c in sorted(SHIPPED.glob(f"*/{CARD}"))]
+        )
+        self._models = [model for model in models if model.card.task == task]
+        if not self._models and folder:
+            raise InputError(f"{folder}: a model for {models[0].card.task}, not for {task}")
+        for model in self._models:
+            model.session  # noqa: B018 - loading now keeps the first ping from waiting for it
+
+    def for_sensor(self, profile: SensorProfile) -> Model | None:
+        """Return the model that fits `profile`. It is an error if a named one does not."""
+        for model in self._models:
+            field = model.card.mismatch(profile)
+            if field is None:
+                return model
+            if self._named:
+                raise InputError(
+                    f"{model.folder}: trained for {model.card.sensor.name}, "
+                    f"and {profile.name} differs from that in `{field}`"
+                )
+        return None
+
+
+def explain_missing(profile: SensorProfile, masks: bool, labels: bool) -> str:
+    """Say in one line why there are no `masks`, no `labels`, or neither."""
+    what = " or ".join(name for name, gone in (("masks", masks), ("labels", labels)) if gone)
+    if profile.channels == 1 and not labels:
+        return f"No masks: {profile.name} has one microphone, which gives no direction."
+    return (
+        f"No {what}: no model was trained for the sensor profile {profile.name}; "
+        "`ultrasonic train` makes one."
+    )

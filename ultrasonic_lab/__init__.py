@@ -1,0 +1,1 @@
+"""The `ultrasonic` command, and all that runs the stages together."""

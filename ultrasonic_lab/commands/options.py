@@ -1,0 +1,16 @@
+"""Options that several subcommands take."""
+
+from pathlib import Path
+
+import click
+
+PATH = click.Path(path_type=Path, readable=False)
+
+sensor = click.option(
+    "--sensor",
+    metavar="NAME|FILE",
+    default="array62k",
+    show_default=True,
+    help="The sensor profile.",
+)
+out = click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")

@@ -1,0 +1,99 @@
+"""`ultrasonic process`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.core import ParameterSource
+
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.pose import MOUNT_SETTINGS, mount_pose
+from ultrasonic_core.profile import SOUND_SPEED, load_profile
+from ultrasonic_lab.commands import options
+from ultrasonic_lab.commands.options import PATH
+
+
+def _mount_options(function: Callable[..., Any]) -> Callable[..., Any]:
+    for name, setting in reversed(MOUNT_SETTINGS.items()):
+        meaning = f"The mount: {setting.meaning}."
+        function = click.option(
+            f"--{name}", default=setting.default, show_default=True, help=meaning
+        )(function)
+    return function
+
+
+@click.command("process")
+@click.argument("recording", metavar="INPUT", type=PATH)
+@options.out
+@options.sensor
+@_mount_options
+@click.option("--sound-speed", default=SOUND_SPEED, show_default=True, help="In m/s.")
+@click.option("--odom", type=PATH, metavar="FILE", help="The base's trajectory, in TUM format.")
+@click.option("--reference", type=PATH, metavar="EMPTY", help="A recording of the empty room.")
+@click.option("--segmentation-model", type=PATH, metavar="DIR", help="Instead of a shipped one.")
+@click.option("--action-model", type=PATH, metavar="DIR", help="Instead of a shipped one.")
+def command(
+    recording: Path,
+    out: Path,
+    sensor: str,
+    sound_speed: float,
+    odom: Path | None,
+    reference: Path | None,
+    segmentation_model: Path | None,
+    action_model: Path | None,
+    **mount: float,
+) -> None:
+    """Turn an audio file or a bag into a bag of every topic, people.csv and report.html."""
+    from itertools import chain
+
+    from threadpoolctl import threadpool_limits
+    from tqdm import tqdm
+
+    from human_perception.action.recogniser import Recogniser
+    from human_perception.segmentation.segmenter import Segmenter
+    from ultrasonic_beamformer.beamformer import Beamformer
+    from ultrasonic_beamformer.sound_image import reference_map
+    from ultrasonic_core.bag import is_bag, read_odometry
+    from ultrasonic_core.odometry import read_trajectory
+    from ultrasonic_core.ping import Rig
+    from ultrasonic_lab.output_folder import check_unused, output_folder
+    from ultrasonic_lab.process import Pipeline, process
+    from ultrasonic_lab.recording import open_pings
+
+    check_unused(out)
+    rig = Rig(load_profile(sensor), mount_pose(**mount), sound_speed)
+    with threadpool_limits(1):
+        pings, count = open_pings(recording, rig)
+        first = next(pings)
+        odometry = read_trajectory(odom) if odom else None
+        if is_bag(recording):
+            _refuse_overrides(
+                ["sound_speed", *mount, *["sensor"] * (rig.profile != first.rig.profile)]
+            )
+            odometry = odometry or read_odometry(recording)
+        empty = reference_map(open_pings(reference, first.rig)[0]) if reference else None
+        pipeline = Pipeline(
+            Beamformer(empty), Segmenter(segmentation_model, odometry), Recogniser(action_model)
+        )
+        with (
+            output_folder(out) as folder,
+            tqdm(
+                chain([first], pings), total=count, unit="ping", disable=None, leave=False
+            ) as shown,
+        ):
+            outcome = process(shown, pipeline, folder, recording.name)
+    for name, value in outcome.facts.items():
+        click.echo(f"{name}: {value}")
+    for note in outcome.notes:
+        click.echo(note)
+    click.echo(f"Wrote bag, people.csv and report.html in {click.format_filename(out)}")
+
+
+def _refuse_overrides(names: list[str]) -> None:
+    for name in names:
+        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            option = name.replace("_", "-")
+            raise InputError(
+                f"--{option} is for audio files: a bag brings its own sensor and mount"
+            )

@@ -1,0 +1,110 @@
+"""Run pings through the same stages as the nodes, into a bag, a table and a report."""
+
+import csv
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from human_perception.action.recogniser import Recogniser
+from human_perception.model import explain_missing
+from human_perception.segmentation.segmenter import Segmenter
+from ultrasonic_beamformer.beamformer import Beamformer
+from ultrasonic_core.bag import BagWriter
+from ultrasonic_core.frame import Frame
+from ultrasonic_core.messages import topics
+from ultrasonic_core.people import Activity, Sighting, Truth
+from ultrasonic_core.ping import Ping
+from ultrasonic_lab.animation import Animation
+from ultrasonic_lab.report import Summary, render
+
+COLUMNS = ("t", "id", "x", "y", "z", "vx", "vy", "action", "confidence")
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """The three stages after the driver."""
+
+    beamformer: Beamformer = field(default_factory=Beamformer)
+    segmenter: Segmenter = field(default_factory=Segmenter)
+    recogniser: Recogniser = field(default_factory=Recogniser)
+
+    def __call__(self, ping: Ping) -> tuple[Frame, Sighting | None, Activity | None]:
+        """Process one ping."""
+        frame = self.beamformer(ping)
+        sighting = self.segmenter(frame)
+        return frame, sighting, self.recogniser(sighting) if sighting else None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What there is to tell of a run: figures by name, lines on what is absent, and a GIF."""
+
+    facts: dict[str, str]
+    notes: list[str]
+    animation: bytes
+
+
+def process(
+    pings: Iterable[Ping],
+    pipeline: Pipeline,
+    folder: Path,
+    title: str,
+    truth: Callable[[int], Truth] | None = None,
+    watch: Callable[[float, Sighting, dict[int, str]], None] | None = None,
+) -> Outcome:
+    """Write `bag`, `people.csv` and `report.html` into `folder`, from one ping or more."""
+    summary, start, blind, heard = None, 0, 0, 0
+    animation = Animation("simulated" if truth else "")
+    with BagWriter(folder / "bag") as bag, (folder / "people.csv").open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(COLUMNS)
+        for heard, ping in enumerate(pings, 1):  # noqa: B007
+            frame, sighting, activity = pipeline(ping)
+            if summary is None:
+                summary, start = Summary(frame), ping.stamp
+            t = (ping.stamp - start) * 1e-9
+            labels = {action.id: action.label for action in activity.actions} if activity else {}
+            summary.add(t, frame, sighting, labels)
+            if truth:
+                bag.write(topics.TRUTH, truth(ping.sequence), ping.stamp)
+            elif base := pipeline.segmenter.odometry.pose(ping.stamp):
+                bag.write([topics.ODOMETRY], (ping.stamp, base), ping.stamp)
+            bag.write([topics.ECHO], ping, ping.stamp)
+            bag.write(topics.BEAMFORMER, frame, ping.stamp)
+            if sighting is None:
+                blind += 1
+                continue
+            bag.write(topics.SEGMENTATION, sighting, ping.stamp)
+            if activity:
+                bag.write([topics.ACTIONS], activity, ping.stamp)
+            table.writerows(_rows(sighting, labels))
+            animation.add(t, sighting, labels)
+            if watch:
+                watch(t, sighting, labels)
+    assert summary
+    profile, models = ping.rig.profile, (pipeline.segmenter.model, pipeline.recogniser.model)
+    facts, notes = summary.facts(), []
+    if blind:
+        facts["people"] += f"; unknown at {blind} of {heard} pings"
+    if blind < heard and not all(models):
+        notes.append(explain_missing(profile, not models[0], not models[1]))
+    outcome = Outcome(facts, notes, animation.gif())
+    page = render(
+        "recording.html",
+        title=title,
+        **vars(outcome),
+        visits=summary.visits,
+        period=profile.period,
+        ranges=summary.range_plot(),
+        models=[model.card for model in models if model],
+    )
+    (folder / "report.html").write_text(page, "utf-8", "replace")
+    return outcome
+
+
+def _rows(sighting: Sighting, labels: dict[int, str]) -> Iterable[list[object]]:
+    seconds, nanoseconds = divmod(sighting.stamp, 10**9)
+    for person in sighting.people:
+        motion = (f"{value:.3f}" for value in (*person.position, *person.velocity[:2]))
+        label = labels.get(person.id, "")
+        yield [f"{seconds}.{nanoseconds:09}", person.id, *motion, label, f"{person.confidence:.3f}"]
