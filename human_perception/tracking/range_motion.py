@@ -10,6 +10,8 @@ from ultrasonic_core.frame import Frame
 from ultrasonic_core.ping import follows
 
 _MEMORY_SECONDS = 0.3
+_REVERBERATION_SECONDS = 0.06
+"""When an emitter starts, each ping holds more late echoes than the last for this long."""
 _STILL_AIR = 10 ** (-27 / 10)
 _LOUD = 12.0
 
@@ -43,6 +45,8 @@ class RangeMotion:
         """Return the change, or `None` after a gap."""
         before, self._before = self._before, frame
         if not (before and follows(frame, before)):
+            self._since = frame.stamp
+        if before is None or frame.stamp - self._since < _REVERBERATION_SECONDS * 1e9:
             self._mean = frame.echoes
             return None
         profile = frame.rig.profile

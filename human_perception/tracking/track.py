@@ -13,7 +13,7 @@ _SCATTER = 0.16
 _MEMORY_SECONDS = 1.0
 _EVIDENCE_SECONDS = 0.35
 _CHEST_DEPTH = 0.08
-_LYING = 0.6
+LYING = 0.6
 """A body whose top is lower than this many metres lies on the floor."""
 
 
@@ -40,7 +40,7 @@ class Track:
     @property
     def lying(self) -> bool:
         """Whether the body is spread over the floor."""
-        return self.height < _LYING
+        return self.height < LYING
 
     def predict(self, dt: float) -> None:
         """Move on by `dt` seconds."""

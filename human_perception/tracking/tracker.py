@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from human_perception.tracking.range_motion import RangeMotion
-from human_perception.tracking.track import Track
+from human_perception.tracking.track import LYING, Track
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.people import Sighting
 from ultrasonic_core.ping import follows
@@ -14,7 +14,7 @@ from ultrasonic_core.pose import ORIGIN, Pose
 
 COAST_SECONDS = 0.9
 _REACH, _REACH_LYING = 0.65, 1.15
-"""Metres from a body's middle within which points are its own."""
+"""Metres from a body's middle within which points are its own; legs on the floor reach farther."""
 _ELBOW_ROOM = 1.35
 """Nobody new appears within this many reaches of somebody: that would be an arm or a leg."""
 _CONFIRMED = 0.55
@@ -74,7 +74,8 @@ class Tracker:
         """Give each point to the nearest body in reach, and start tracks on the rest."""
         if self._tracks:
             reaches = cdist(points[:, :2], [track.place for track in self._tracks])
-            reaches /= [np.inf if alone else _reach(track) for track in self._tracks]
+            low = (points[:, 2:] < LYING) | [track.lying for track in self._tracks]
+            reaches /= np.inf if alone else np.where(low, _REACH_LYING, _REACH)
             # A known person has the first claim over a track that may be only noise.
             owners = (reaches + [0.0 if track.id else 0.5 for track in self._tracks]).argmin(axis=1)
             for index, track in enumerate(self._tracks):
@@ -100,10 +101,6 @@ class Tracker:
                 used = {other.mask_value for other in kept}
                 values = ((track.id - 1 + skip) % 255 + 1 for skip in range(255))
                 track.mask_value = next(value for value in values if value not in used)
-
-
-def _reach(track: Track) -> float:
-    return _REACH_LYING if track.lying else _REACH
 
 
 def _same_body(one: Track, other: Track) -> bool:

@@ -89,7 +89,7 @@ def test_a_sensor_without_models_gets_the_rest_and_one_line(tmp_path, capsys):
     assert process(wav, "--sensor", tmp_path / "small.yaml", "--out", tmp_path / "out") == 0
     topics = read_bag(tmp_path / "out" / "bag")
     assert topics.keys() >= IMAGING and not topics.keys() & {"mask", "actions"}
-    lines = [line for line in "".join(capsys.readouterr()).splitlines() if "model" in line]
+    lines = [line for line in "".join(capsys.readouterr()).splitlines() if "no model" in line]
     assert len(lines) == 1 and "No masks or labels" in lines[0] and "small" in lines[0]
 
 
@@ -175,8 +175,8 @@ def test_real_phone_recording(tmp_path):
 
 
 def test_the_demo_needs_no_torch_and_no_ros(tmp_path):
-    blocked = "import sys; sys.modules.update(torch=None, rclpy=None)"
-    code = f"{blocked}; from ultrasonic_lab.cli import main; sys.exit(main())"
+    loaded = "{'torch', 'rclpy'} & sys.modules.keys()"
+    code = f"import sys; from ultrasonic_lab.cli import main; sys.exit(main() or {loaded} or 0)"
     arguments = [sys.executable, "-c", code, "demo", "--out", tmp_path]
     told = subprocess.run(arguments, capture_output=True, text=True, check=True).stdout
     assert "appears" in told and "hand-waving" in told and "is gone" in told

@@ -14,33 +14,29 @@ _SMALLEST = (4, 6)
 class ClVae(nn.Module):
     """One encoder for sound images and masks, and a decoder to masks."""
 
-    def __init__(self, width: int = 8, latent: int = 24) -> None:
+    def __init__(self, width: int = 16, latent: int = 24) -> None:
         super().__init__()
-        widths = [width, 2 * width, 4 * width, 6 * width, 8 * width]
+        widths = [width, 2 * width, 3 * width, 4 * width]
         features = widths[-1] * _SMALLEST[0] * _SMALLEST[1]
-        down: list[nn.Module] = [nn.ZeroPad2d((6, 6, 4, 4))]
-        for before, after in pairwise([1, *widths]):
+        down: list[nn.Module] = [nn.ZeroPad2d((6, 6, 4, 4)), nn.Conv2d(1, width, 4, 4), nn.ReLU()]
+        for before, after in pairwise(widths):
             down += [nn.Conv2d(before, after, 3, 2, 1), nn.BatchNorm2d(after), nn.ReLU()]
+        moments = nn.Linear(8 * width, 2 * latent)
+        # From the usual unit variance, the decoder learns to ignore the latent and never recovers.
+        nn.init.constant_(moments.bias[latent:], -6.0)
         self.encoder = nn.Sequential(
-            *down,
-            nn.Flatten(),
-            nn.Linear(features, 16 * width),
-            nn.ReLU(),
-            nn.Linear(16 * width, 2 * latent),
+            *down, nn.Flatten(), nn.Linear(features, 8 * width), nn.ReLU(), moments
         )
         up: list[nn.Module] = [
             nn.Linear(latent, features),
             nn.ReLU(),
             nn.Unflatten(1, (widths[-1], *_SMALLEST)),
         ]
-        for before, after in pairwise(widths[::-1]):
-            up += [
-                nn.Conv2d(before, 4 * after, 3, 1, 1),
-                nn.BatchNorm2d(4 * after),
-                nn.ReLU(),
-                nn.PixelShuffle(2),
-            ]
-        self.decoder = nn.Sequential(*up, nn.Conv2d(width, 4, 3, 1, 1), nn.PixelShuffle(2))
+        for before, after in pairwise(widths[:0:-1]):
+            up += [nn.ConvTranspose2d(before, after, 4, 2, 1), nn.BatchNorm2d(after), nn.ReLU()]
+        pixels = nn.Conv2d(2 * width, 64, 3, 1, 1)
+        nn.init.constant_(pixels.bias, -2.5)
+        self.decoder = nn.Sequential(*up, pixels, nn.PixelShuffle(8))
 
     def encode(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Return the latent mean and standard deviation."""
