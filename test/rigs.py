@@ -63,3 +63,8 @@ class Samples:
 
 def decibels(part, whole):
     return 10 * np.log10(np.sum(np.square(part)) / np.sum(np.square(whole)) + 1e-30)
+
+
+def degrees_between(one, other):
+    cosine = np.dot(one, other) / np.linalg.norm(one) / np.linalg.norm(other)
+    return np.degrees(np.arccos(min(cosine, 1)))

@@ -5,7 +5,17 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rigs import ARRAY, CHIRP, Samples, changed, open_air, place, polar, square_array
+from rigs import (
+    ARRAY,
+    CHIRP,
+    Samples,
+    changed,
+    degrees_between,
+    open_air,
+    place,
+    polar,
+    square_array,
+)
 
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.bag_types import make
@@ -14,11 +24,6 @@ from ultrasonic_core.ping import Rig
 from ultrasonic_driver.driver import find_pings
 
 BEAMFORMER = Beamformer()
-
-
-def degrees_between(one, other):
-    cosine = np.dot(one, other) / np.linalg.norm(one) / np.linalg.norm(other)
-    return np.degrees(np.arccos(min(cosine, 1)))
 
 
 def assert_found(points, places, degrees=1.5):

@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from literal_sum import delay_and_sum
 from rigs import ARRAY, CHIRP, changed, open_air, place, square_array
 
 from ultrasonic_beamformer.beamformer import Beamformer
-from ultrasonic_beamformer.heat_map import HeatMapper, range_gate
+from ultrasonic_beamformer.heat_map import HeatMapper
 from ultrasonic_beamformer.sound_image import reference_map, sound_image
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID, AngleGrid
@@ -19,27 +20,6 @@ GEOMETRIES = {
     "line": changed(ARRAY, microphones=[(0, 0.0027 * i, 0) for i in range(8)]),
     "chirping": changed(CHIRP, microphones=square_array(3, 0.005)),
 }
-
-
-def delay_and_sum(ping, directions):
-    """Eq. 1 as written: band-pass, delay each microphone exactly, add them, and sum the power."""
-    rig, profile = ping.rig, ping.rig.profile
-    first, fade = range_gate(rig)
-    reflected = ping.samples[:, first:] * ping.scale
-    reflected[:, : len(fade)] *= fade
-    size = 8192
-    frequencies = np.fft.rfftfreq(size, 1 / profile.sample_rate)
-    band = (frequencies >= profile.band[0]) & (frequencies <= profile.band[1])
-    spectra = np.fft.rfft(reflected, size)
-    power = []
-    for direction in directions:
-        delays = profile.offsets @ direction / rig.sound_speed
-        delayed = np.zeros_like(spectra)
-        delayed[:, band] = spectra[:, band] * np.exp(
-            -2j * np.pi * np.outer(delays, frequencies[band])
-        )
-        power.append(np.sum(np.fft.irfft(delayed, size).mean(axis=0) ** 2))
-    return np.array(power)
 
 
 @pytest.mark.parametrize("grid", [IMAGE_GRID, AngleGrid()], ids=["pinhole", "paper"])
