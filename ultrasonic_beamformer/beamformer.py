@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.ping import Ping, Rig, follows
 
+_DEAD = 0.1
+"""A microphone is dead below this share of the amplitude that the louder ones hear."""
+
 logger = logging.getLogger(__name__)
 
 
@@ -25,6 +29,8 @@ class Beamformer:
     """
 
     def __init__(self, reference: ReferenceMap | None = None, reference_seconds: float = 0) -> None:
+        if not 0 <= reference_seconds <= 60:
+            raise InputError(f"reference_seconds: {reference_seconds:g} is not from 0 to 60")
         self._reference, self._reference_seconds = reference, reference_seconds
         self._empty_room: list[Ping] = []
         self._rig: Rig | None = None
@@ -43,6 +49,7 @@ class Beamformer:
         frame = Frame(ping.rig, ping.stamp, ping.sequence, ahead, self._cell_size)
         if self._heat:
             frame = replace(frame, image=self._image(self._heat, ping))
+            echoes = self._drop_dead(ping.rig, echoes)
         if self._points:
             points, moving = self._points(echoes), None
             if self._before and follows(ping, self._before[0]):
@@ -60,27 +67,44 @@ class Beamformer:
 
     def _configure(self, rig: Rig) -> None:
         profile = rig.profile
-        if self._reference and self._reference.profile != profile:
-            raise InputError(
-                f"the reference was recorded with the profile {self._reference.profile.name}, "
-                f"which differs from this {profile.name}"
-            )
+        if self._reference:
+            self._reference.check(rig)
         # One snapshot holds a plane wave only if the compressed pulse is longer than the array.
         bandwidth = rig.sound_speed / max(profile.aperture, 1e-6)
         self._compressor = PulseCompressor(profile, rig.gate_samples, bandwidth)
         self._cell_size = self._compressor.step / profile.sample_rate * rig.sound_speed / 2
         self._cells = int(profile.range[1] / self._cell_size) + 1
-        self._heat: HeatMapper | None = None
-        self._points: PointFinder | None = None
-        if profile.channels > 1:
-            self._heat, self._points = HeatMapper(rig), PointFinder(rig, self._compressor)
-            self._scanner = Scanner(rig, self._points.directions)
-            if self._scanner.half_width < 0:
-                self._points = None
-                logger.warning(
-                    "No points or scan: as the microphones of %s are spaced, every direction "
-                    "sounds like another.",
-                    profile.name,
-                )
+        self._heat = HeatMapper(rig) if profile.channels > 1 else None
         self._rig, self._empty_room = rig, []
+        self._points: PointFinder | None = None
+        self._alive = np.zeros(0, bool)
+
+    def _drop_dead(self, rig: Rig, echoes: np.ndarray) -> np.ndarray:
+        """Return the working microphones' echoes: a dead one would split a reflector in two."""
+        levels = np.linalg.norm(echoes, axis=1)
+        alive = levels > _DEAD * np.sort(levels)[3 * len(levels) // 4]
+        if not np.array_equal(alive, self._alive):
+            self._listen_with(rig, alive)
+        return echoes if alive.all() else echoes[alive]
+
+    def _listen_with(self, rig: Rig, alive: np.ndarray) -> None:
+        self._alive, self._points = alive, None
         self.reset()
+        if not alive.all():
+            dead = ", ".join(map(str, np.flatnonzero(~alive)))
+            logger.warning("Silent microphones, counted from 0: %s.", dead)
+        if 2 * alive.sum() <= len(alive):
+            logger.warning("No points or scan: half the microphones or more are silent.")
+            return
+        working = tuple(compress(rig.profile.microphones, alive))
+        rig = replace(rig, profile=rig.profile.model_copy(update={"microphones": working}))
+        points = PointFinder(rig, self._compressor)
+        self._scanner = Scanner(rig, points.directions)
+        if self._scanner.half_width >= 0:
+            self._points = points
+        else:
+            logger.warning(
+                "No points or scan: as the microphones of %s are spaced, every direction "
+                "sounds like another.",
+                rig.profile.name,
+            )

@@ -7,16 +7,25 @@ import numpy as np
 
 from ultrasonic_beamformer.heat_map import HeatMapper
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.ping import Ping
-from ultrasonic_core.profile import SensorProfile
+from ultrasonic_core.ping import Ping, Rig
 
 
 @dataclass(frozen=True, eq=False)
 class ReferenceMap:
     """The mean heat map of a room with nobody in it, and the sensor that heard it."""
 
-    profile: SensorProfile
+    rig: Rig
     heat: np.ndarray
+
+    def check(self, rig: Rig) -> None:
+        """Refuse a sensor that this map does not describe."""
+        if rig.profile != self.rig.profile:
+            raise InputError(
+                f"the reference was recorded with the profile {self.rig.profile.name}, "
+                f"which differs from this {rig.profile.name}"
+            )
+        if rig.mount != self.rig.mount:
+            raise InputError("the reference was recorded from another mount")
 
 
 def reference_map(pings: Iterable[Ping]) -> ReferenceMap:
@@ -33,7 +42,7 @@ def reference_map(pings: Iterable[Ping]) -> ReferenceMap:
         if ping.rig != first.rig:
             raise InputError("the sensor or its mount changes during the reference recording")
         total, count = total + mapper(ping), count + 1
-    return ReferenceMap(first.rig.profile, (total / count).astype(np.float32))
+    return ReferenceMap(first.rig, (total / count).astype(np.float32))
 
 
 def sound_image(heat: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:

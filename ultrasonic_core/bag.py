@@ -60,6 +60,9 @@ def read_messages(path: Path, kind: str, name: str) -> Iterator[Any]:
     """Yield the messages of a bag's one topic of type `kind`; of several, the one called `name`."""
     if not path.exists():
         raise InputError(f"{path}: No such file or directory")
+    if path.is_dir() and not (path / "metadata.yaml").exists():
+        hint = f"; try {path / 'bag'}" if (path / "bag").is_dir() else ""
+        raise InputError(f"{path}: not a readable bag: it has no metadata.yaml{hint}")
     try:
         with AnyReader([path], default_typestore=typestore()) as reader:
             found = [each for each in reader.connections if each.msgtype == full_name(kind)]

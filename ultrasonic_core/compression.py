@@ -44,6 +44,10 @@ class PulseCompressor:
         """Return the compressed spectrum of `(..., samples)` at `frequencies`."""
         return fft.rfft(samples, self._size)[..., self._bins] * self._weights
 
+    def cells(self, spectrum: np.ndarray) -> np.ndarray:
+        """Turn a compressed spectrum into complex64 `(..., cells)`."""
+        return fft.ifft(spectrum, self._cells)
+
     def __call__(self, samples: np.ndarray) -> np.ndarray:
         """Compress float32 `(..., samples)` to complex64 `(..., cells)`."""
-        return fft.ifft(self.spectrum(samples), self._cells)
+        return self.cells(self.spectrum(samples))

@@ -123,7 +123,11 @@ def run(create: Callable[[], Iterable[StageNode]]) -> int:
     # Stopping between callbacks, not within one, lets every node close cleanly.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda number, _: stop.append(number))
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        print(f"error: {' '.join(str(error).split())}", file=sys.stderr)
+        return 1
     try:
         with threadpool_limits(1), contextlib.ExitStack() as stack:
             executor, nodes = SingleThreadedExecutor(), list(create())

@@ -8,6 +8,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.pose import ORIGIN, Pose
 
 _LOOK_BACK = 300_000_000
+_STALE = 1_000_000_000
 _STILL_METRES, _STILL_RADIANS = 0.002, 0.002
 
 
@@ -33,14 +34,28 @@ class Odometry:
         return self._poses[self._index(stamp)] if self._poses else None
 
     def resting_pose(self, stamp: int) -> Pose | None:
-        """Return the base's pose, or `None` if it is moving. Without odometry it is the origin."""
+        """Return the base's pose, or `None` if it moves or odometry has stopped.
+
+        If there has never been odometry, the base is at the origin.
+        """
         if not self._poses:
             return ORIGIN
         last = self._index(stamp)
+        if abs(stamp - self._stamps[last]) > _STALE:
+            return None
         now, then = self._poses[last], self._poses[self._index(self._stamps[last] - _LOOK_BACK)]
         turn = math.acos(min((float((now.rotation * then.rotation).sum()) - 1) / 2, 1.0))
         still = math.dist(now.position, then.position) < _STILL_METRES and turn < _STILL_RADIANS
         return now if still else None
+
+    def check_overlap(self, start: float, stop: float) -> None:
+        """Refuse poses that all lie outside a recording from `start` to `stop` seconds."""
+        first, last = self._stamps[0] * 1e-9, self._stamps[-1] * 1e-9
+        if first > stop or last < start - _STALE * 1e-9:
+            raise InputError(
+                f"the trajectory runs from {first:.1f} to {last:.1f} s, but the recording starts "
+                f"at {start:.1f} s; both must count from the same moment"
+            )
 
     def _index(self, stamp: int) -> int:
         return max(bisect_right(self._stamps, stamp) - 1, 0)

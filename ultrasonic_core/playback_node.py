@@ -31,6 +31,7 @@ class PlaybackNode(StageNode):
         self._period = round(self._next.rig.profile.period * 1e9)
         self._first, self._shift, self._skipped = self._next.stamp, 0, 0
         self._started, self._deadline = False, math.inf
+        self.get_logger().info(f"Starting once these have subscribers: {self._wait_for}")
         self._timer = self.create_timer(self._period * 1e-9 / 2, self._tick)
 
     def restamp(self, emission: E) -> E:

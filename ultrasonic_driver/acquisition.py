@@ -15,6 +15,8 @@ from ultrasonic_driver.emitter_clock import MAX_DRIFT
 _OVER_NOISE = 40.0
 _WEAKEST = 10 ** (-32 / 10)
 """The direct wave's power over the loudest echo's, at the least."""
+_FROM_EMITTER = 0.4
+"""The least share of a direct wave's power that must fit the emitter's place."""
 _ABSORPTION = 3e-5
 """Roughly what indoor air takes from ultrasound, in dB per metre and hertz."""
 
@@ -33,9 +35,11 @@ class Acquisition:
         self._block_cells = int(self._period / compressor.step)
         self._width = math.ceil(compressor.resolution / compressor.step)
         self._block = lru_cache(maxsize=8)(self._compress)
-        paths = profile.direct_paths
-        wave = np.exp(-2j * np.pi * compressor.carrier / rig.sound_speed * paths)
-        self._from_emitter = wave.conj() / len(wave)
+        lags = (profile.direct_paths - profile.direct_paths.mean()) / rig.sound_speed
+        steering = np.exp(2j * np.pi * np.outer(lags, compressor.frequencies))
+        self._from_emitter = steering.astype(np.complex64)
+        self.stray = False
+        """Whether a train has been refused because it does not come from the emitter."""
 
     def heard(self, start: float) -> bool:
         """Say whether the ping that left at `start`, or an echo of it, stands out from noise."""
@@ -82,6 +86,8 @@ class Acquisition:
             for cell in cells[peaks]
             if power[cell] > 10 * np.median(power[max(cell - 8 * width, 0) : cell - width])
         ]
+        self.stray |= any(coherence[cell] < _FROM_EMITTER for cell in found)
+        found = [cell for cell in found if coherence[cell] >= _FROM_EMITTER]
         scores = {cell: self._implausibility(power, coherence[cell], cell) for cell in found}
         if found:
             # Nothing echoes before the emitter starts, so the first sound is the direct wave.
@@ -98,7 +104,7 @@ class Acquisition:
         # How loud the emitter would have to be for each later arrival to be its echo.
         losses = paths**2 * 10 ** (_ABSORPTION * profile.carrier * paths / 10)
         loudness = float(np.max(power[cell : cell + len(paths)] * losses))
-        return loudness / math.sqrt(power[cell]) / max(coherence, 0.25) ** 4
+        return loudness / math.sqrt(power[cell]) / min(coherence, 1.0) ** 4
 
     def _cells(self, first: int, count: int) -> tuple[np.ndarray, np.ndarray]:
         """Return each cell's power, and the share of it that comes from the emitter's place."""
@@ -113,6 +119,8 @@ class Acquisition:
         raw = self._read(round((index * self._block_cells - skip) * step), self._count)
         edge = np.minimum(np.arange(self._count), np.arange(self._count)[::-1]) / (self._margin / 2)
         window = (np.sin(np.pi / 2 * np.minimum(edge, 1)) ** 4).astype(np.float32)
-        echoes = self._compressor((raw - raw[:, :1]) * window)[:, skip : skip + self._block_cells]
-        power = cell_power(echoes)
-        return np.stack([power, np.abs(self._from_emitter @ echoes) ** 2 / (power + 1e-30)])
+        spectrum = self._compressor.spectrum((raw - raw[:, :1]) * window)
+        beam = (spectrum * self._from_emitter).mean(axis=0)
+        echoes = self._compressor.cells(np.vstack([spectrum, beam]))[:, skip:]
+        power = cell_power(echoes[:-1])
+        return np.stack([power, np.abs(echoes[-1]) ** 2 / (power + 1e-30)])[:, : self._block_cells]

@@ -46,8 +46,14 @@ class DirectSync:
         profile, self._tape = rig.profile, tape
         self._listener, self._acquisition = Listener(rig, tape.read), Acquisition(rig, tape.read)
         self._period = profile.period * profile.sample_rate
-        self._gate = rig.gate_samples
+        self._gate, self._alone = rig.gate_samples, profile.channels == 1
+        self._paused = False
         self._patience = max(_RELEARN_SECONDS * profile.sample_rate, 4 * self._period)
+
+    @property
+    def stray(self) -> bool:
+        """Whether pulses were heard that do not come from the emitter's place."""
+        return self._acquisition.stray
 
     def __iter__(self) -> Emissions:
         """Yield the pings until the stream ends."""
@@ -60,7 +66,7 @@ class DirectSync:
                 lock.wave.learn(match)
                 periods = lock.clock.update(match.arrival, match.variance)
             elif (not lock or due - lock.clock.arrival > self._patience) and (
-                new := self._learn(due)
+                new := self._learn(due, lock)
             ):
                 if lock:
                     logger.warning("The direct wave has changed, so pings are timed afresh.")
@@ -69,12 +75,14 @@ class DirectSync:
                 )
                 lock = new
             if lock and periods:
-                due = lock.clock.arrival
+                due, self._paused = lock.clock.arrival, False
                 emission = due - lock.wave.flight
                 # A ping that leaves at sample 0 may be timed a little early.
                 if emission > -width / 4 and self._tape.holds(emission + self._gate - 1):
                     sequence += periods if sequence >= 0 else 1
                     yield sequence, emission
+            elif lock and not self._acquisition.heard(due):
+                self._paused = True
             due += lock.clock.period if lock else self._period
             self._tape.forget(due - 4 * self._period - 2 * self._gate)
 
@@ -98,9 +106,18 @@ class DirectSync:
         """Say whether `other` could be a near echo of a direct wave that has grown louder."""
         return match.level > 1 and 0 < other.arrival - match.arrival < self._period / 2
 
-    def _learn(self, due: float) -> _Lock | None:
+    def _learn(self, due: float, old: _Lock | None) -> _Lock | None:
         """Lock on the likeliest direct wave within half a period of `due`."""
         for near in self._acquisition.trains(due - self._period / 2)[:1]:
+            # One microphone hears no direction. But if the pulses never paused, the emitter has
+            # kept its time, and what comes at another moment is an echo.
+            if (
+                old
+                and self._alone
+                and not self._paused
+                and abs(near - due) > 2 * self._listener.width
+            ):
+                return None
             wave = DirectWave(self._listener, near)
             if wave.match(wave.first_arrival + self._period, sure=False).heard:
                 return _Lock(wave, EmitterClock(wave.first_arrival, self._period))

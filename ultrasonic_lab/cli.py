@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import signal
 import sys
 
 import click
@@ -27,6 +28,7 @@ _group = _Commands("ultrasonic", help="See people with ultrasound.")
 def main(arguments: list[str] | None = None) -> int:
     """Run a subcommand. An error that the user can put right is one line, and status 1 or 2."""
     logging.basicConfig(format="%(message)s")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:] if arguments is None else arguments
     status, cause = 1, ""
     try:

@@ -39,7 +39,7 @@ class Segmenter:
             self._profile = frame.rig.profile
         base = self.odometry.resting_pose(frame.stamp)
         if base is None and not self._driving:
-            logger.warning("The robot is moving, so people are not reported until it stops.")
+            logger.warning("No people are reported while the robot moves or odometry is silent.")
         self._driving = base is None
         if base is None or (frame.points is None and frame.rig.profile.channels > 1):
             self.reset()

@@ -160,3 +160,15 @@ def test_only_what_moved_is_moving_and_never_across_a_gap():
     )
     assert beamformer(replace(second, sequence=3, stamp=3 * second.stamp)).moving is None
     assert beamformer(first).moving is None
+
+
+@pytest.mark.parametrize("dead", [[5], [4, 5, 6, 7], [0, 5, 10, 15], list(range(9))])
+def test_dead_microphones_are_named_and_left_out(dead, caplog):
+    ping = open_air(ARRAY, [place(1.5, 20, 10)], 0.3).ping(0)
+    ping.samples[dead] = 0
+    frame = Beamformer()(ping)
+    assert ", ".join(map(str, dead)) in caplog.text
+    if len(dead) < 8:
+        assert_found(frame.points, [place(1.5, 20, 10)])
+    else:
+        assert frame.points is None and frame.scan is None

@@ -187,3 +187,9 @@ def test_the_demo_needs_no_torch_and_no_ros(tmp_path):
         "truth/people",
         "truth/actions",
     }
+
+
+def test_a_trajectory_on_another_clock_is_refused(room, tmp_path, capsys):
+    (tmp_path / "odom.txt").write_text("1700000000 0 0 0 0 0 0 1\n")
+    assert process(room[1], "--odom", tmp_path / "odom.txt", "--out", tmp_path / "out") == 1
+    assert "same moment" in capsys.readouterr().err

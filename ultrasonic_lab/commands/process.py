@@ -67,6 +67,9 @@ def command(
         pings, count = open_pings(recording, rig)
         first = next(pings)
         odometry = read_trajectory(odom) if odom else None
+        if odometry:
+            start = first.stamp * 1e-9
+            odometry.check_overlap(start, start + (count or 1e6) * first.rig.profile.period)
         if is_bag(recording):
             _refuse_overrides(
                 ["sound_speed", *mount, *["sensor"] * (rig.profile != first.rig.profile)]

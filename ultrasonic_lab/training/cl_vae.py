@@ -35,7 +35,7 @@ class ClVae(nn.Module):
         for before, after in pairwise(widths[:0:-1]):
             up += [nn.ConvTranspose2d(before, after, 4, 2, 1), nn.BatchNorm2d(after), nn.ReLU()]
         pixels = nn.Conv2d(2 * width, 64, 3, 1, 1)
-        nn.init.constant_(pixels.bias, -2.5)
+        pixels.bias = nn.Parameter(torch.full((64,), -2.5))
         self.decoder = nn.Sequential(*up, pixels, nn.PixelShuffle(8))
 
     def encode(self, images: Tensor) -> tuple[Tensor, Tensor]:
