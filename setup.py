@@ -9,6 +9,7 @@ setup(
         "ultrasonic_core": ["profiles/*.yaml"],
         "ultrasonic_core.msg": ["*.msg"],
         "human_perception": ["models/*/*"],
+        "ultrasonic_sim": ["scenes/*.yaml"],
         "ultrasonic_lab": ["templates/*.html"],
     },
     include_package_data=False,

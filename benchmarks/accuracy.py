@@ -17,7 +17,7 @@ from ultrasonic_core.conditioning import Conditioner
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.ping import Rig
 from ultrasonic_driver.driver import find_pings
-from ultrasonic_sim.random_scene import random_scene
+from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.simulator import Simulator
 
 RIG = Rig(ARRAY)
@@ -40,7 +40,7 @@ def image_error() -> float:
     directions = IMAGE_GRID.directions(np.arange(0, 180, 4), np.arange(0, 120, 4)).reshape(-1, 3)
     errors = []
     for seed in range(10):
-        ping = Simulator(random_scene(seed, ARRAY, 0.2), ARRAY).ping(1)
+        ping = Simulator(random_scene(seed, ARRAY, Mix(seconds=0.2)), ARRAY).ping(1)
         exact = delay_and_sum(ping, directions)
         heat = HeatMapper(ping.rig)(ping)[::4, ::4].ravel()
         errors.append(np.abs(heat - exact).max() / exact.max())

@@ -22,7 +22,7 @@ from ultrasonic_beamformer.sound_image import sound_image  # noqa: E402
 from ultrasonic_core.grid import IMAGE_GRID  # noqa: E402
 from ultrasonic_core.ping import Ping  # noqa: E402
 from ultrasonic_core.profile import load_profile  # noqa: E402
-from ultrasonic_sim.random_scene import random_scene  # noqa: E402
+from ultrasonic_sim.random_scene import Mix, random_scene  # noqa: E402
 from ultrasonic_sim.simulator import Simulator  # noqa: E402
 
 Imager = Callable[[Ping], np.ndarray]
@@ -70,7 +70,7 @@ def milliseconds(function: Callable[[Ping], object], pings: list[Ping]) -> float
 def main() -> None:
     """Print a table of times."""
     profile = load_profile("array62k")
-    pings = list(Simulator(random_scene(1, profile, seconds=1.0), profile).pings())
+    pings = list(Simulator(random_scene(1, profile, Mix(seconds=1.0)), profile).pings())
     mapper = HeatMapper(pings[0].rig)
 
     def ours(ping: Ping) -> np.ndarray:

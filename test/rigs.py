@@ -9,7 +9,7 @@ import pytest
 from ultrasonic_core.grid import spherical, unit_vectors
 from ultrasonic_core.pose import mount_pose
 from ultrasonic_core.profile import SensorProfile, load_profile
-from ultrasonic_sim.scene import Hardware, Scene
+from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 
 ROOT = Path(__file__).parents[1]
@@ -42,9 +42,12 @@ def polar(point):
 def open_air(profile, places=(), strength=0.05, pings=1, seed=0, **hardware):
     """Simulate still reflectors at `places` in the sensor frame, and nothing else."""
     points = mount_pose().to_parent(np.reshape(places, (-1, 3)))
-    reflectors = np.column_stack([points, np.broadcast_to(strength, len(points))])
+    strengths = np.broadcast_to(strength, len(points))
+    reflectors = [
+        {"at": at.tolist(), "strength": s} for at, s in zip(points, strengths, strict=True)
+    ]
     scene = Scene(
-        pings * profile.period, seed, reflectors=reflectors, hardware=Hardware(**hardware)
+        seconds=pings * profile.period, seed=seed, reflectors=reflectors, hardware=hardware
     )
     return Simulator(scene, profile)
 

@@ -11,6 +11,7 @@ from ruamel.yaml.representer import SafeRepresenter
 from ultrasonic_core.errors import InputError
 
 MAX_BYTES = 100_000
+D = TypeVar("D", bound="Document")
 
 
 class Document(BaseModel):
@@ -20,8 +21,9 @@ class Document(BaseModel):
         frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
     )
 
-
-D = TypeVar("D", bound=Document)
+    def changed(self: D, **fields: Any) -> D:
+        """Return a checked copy with some fields replaced."""
+        return self.model_validate(dict(self) | fields)
 
 
 def parse_document(schema: type[D], text: bytes | str, source: object) -> D:
@@ -38,6 +40,11 @@ def parse_document(schema: type[D], text: bytes | str, source: object) -> D:
         raise InputError(f"{source}: not YAML text: {str(error).splitlines()[0]}") from error
     if not isinstance(fields, dict):
         raise InputError(f"{source}: expected lines of the form `field: value`")
+    return check_document(schema, fields, source)
+
+
+def check_document(schema: type[D], fields: dict[str, Any], source: object) -> D:
+    """Build a document from fields that a user gave."""
     try:
         return schema.model_validate(fields)
     except ValidationError as error:

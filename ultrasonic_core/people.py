@@ -80,7 +80,17 @@ class Activity(Emission):
 
 @dataclass(frozen=True, eq=False)
 class Truth(Activity):
-    """What was really in range and in the image at one ping, in the types of the outputs."""
+    """What was really there at one ping, in the types of the outputs.
+
+    A person's `confidence` is the share of their body in the mask, which shows those in range.
+    `base` is the robot's pose in `odom`.
+    """
 
     people: tuple[Person, ...]
     mask: np.ndarray
+    base: Pose
+
+    def in_view(self) -> list[tuple[Person, Action]]:
+        """Return those who count in scores: in range, and at least a quarter in view."""
+        pairs = zip(self.people, self.actions, strict=True)
+        return [(person, action) for person, action in pairs if person.confidence >= 0.25]

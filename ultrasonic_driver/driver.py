@@ -33,8 +33,9 @@ def find_pings(source: Source, rig: Rig) -> Iterator[Ping]:
     tape, conditioner = Tape(source.blocks(), profile.channels), Conditioner(rig)
     sync = DirectSync(rig, tape) if profile.sync == "direct" else None
     damage, last = Damage(), None
+    # The next ping's direct wave may lie in the end of the gate, and may well be clipped.
+    half = int(min(rig.gate_samples, 0.95 * profile.period * profile.sample_rate) / 2)
     for sequence, emission in sync or scheduled(rig, tape):
-        half = rig.gate_samples // 2
         if not damage(tape.read(int(emission) + half, half)):
             last = emission
             yield conditioner(tape.read, emission, sequence)

@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from itertools import islice, repeat
 from multiprocessing import get_context
 from pathlib import Path
@@ -50,7 +49,7 @@ def scene_examples(seed: int, profile: SensorProfile) -> dict[str, list[np.ndarr
     simulator, examples = Simulator(scene, profile), defaultdict(list)
     reference = None
     if profile.channels > 1:
-        reference = reference_map(islice(Simulator(replace(scene, actors=()), profile).pings(), 3))
+        reference = reference_map(islice(Simulator(scene, profile, vacant=True).pings(), 3))
     beamformer, tracker, windows = Beamformer(reference), Tracker(), MotionWindows()
     mapper = HeatMapper(simulator.rig) if reference else None
     latest: dict[int, np.ndarray] = {}
@@ -74,7 +73,7 @@ def _action_examples(
     truth: Truth, sighting: Sighting, windows: dict[int, np.ndarray]
 ) -> list[tuple[str, np.ndarray]]:
     examples = []
-    for person, action in zip(truth.people, truth.actions, strict=True):
+    for person, action in truth.in_view():
         found, label = _match(person, sighting), np.array(action.scores.argmax())
         if found and found.id in windows:
             examples += [

@@ -2,6 +2,10 @@
 
 import math
 
+import numpy as np
+
+_EDDIES = 8
+
 
 def sound_speed(celsius: float) -> float:
     """Return the speed of sound in m/s."""
@@ -18,3 +22,17 @@ def absorption(frequency: float, celsius: float, humidity: float) -> float:
     relaxation = 0.01275 * math.exp(-2239.1 / kelvin) / (oxygen + frequency**2 / oxygen)
     relaxation += 0.1068 * math.exp(-3352 / kelvin) / (nitrogen + frequency**2 / nitrogen)
     return 8.686 * frequency**2 * (1.84e-11 * warmth**0.5 + warmth**-2.5 * relaxation)
+
+
+def turbulence(kelvin: float, rng: np.random.Generator) -> np.ndarray:
+    """Draw drifting waves of temperature, as rows of wave vector, hertz, phase and kelvin.
+
+    They are scaled so that the temperature changes by `kelvin`, RMS, in 50 ms.
+    """
+    octaves = np.linspace(0, 1, _EDDIES)
+    hertz = 0.1 * 80**octaves * rng.uniform(0.8, 1.25, _EDDIES)
+    # Smaller eddies pass sooner and are weaker, as Kolmogorov has it.
+    cycles = 0.1 * 10 ** octaves[:, None] * rng.standard_normal((_EDDIES, 3))
+    sizes = hertz ** (-1 / 3)
+    change = np.sqrt(np.sum(2 * (sizes * np.sin(np.pi * hertz * 0.05)) ** 2))
+    return np.column_stack([cycles, hertz, rng.random(_EDDIES), sizes * kelvin / change])

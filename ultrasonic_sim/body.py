@@ -1,12 +1,11 @@
 """A clothed, breathing body of capsules around a moving skeleton."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ultrasonic_sim.motion import Motion
+from ultrasonic_sim.parts import Thing, capsules, normalised
+from ultrasonic_sim.scene import Actor
 from ultrasonic_sim.skeleton import JOINTS, SIDES
-from ultrasonic_sim.surfaces import CapsuleSurface, Material, normalised
 
 # start joint, end joint, radius and leftward shift as shares of stature, share of the breath.
 _PARTS = [
@@ -30,51 +29,45 @@ _PARTS = [
 ]
 _STARTS, _ENDS = (np.array([JOINTS[str(part[end])] for part in _PARTS]) for end in (0, 1))
 _RADII, _SHIFTS, _BREATHS = np.array([part[2:] for part in _PARTS]).T
-_HEAD, _SHOULDERS = 1, 2
+_HEAD = 1
+_BARE = np.array([str(part[1]).endswith(("head", "head_top", "hand_tip")) for part in _PARTS])
+_SKIN = (0.6, 0.1)
+_BOW = 0.4
+_SPOTS = 300
 
 
-@dataclass(frozen=True, eq=False)
-class Actor:
-    """A person in a scene. `girth` scales the limbs' thickness; `breath` is its depth in metres."""
-
-    motion: Motion
-    stature: float = 1.72
-    girth: float = 1.0
-    clothing: Material = Material(specular=0.25, diffuse=0.2)
-    breath: float = 0.003
-    breaths_per_second: float = 0.25
+def _trunk_axes(joints: np.ndarray) -> np.ndarray:
+    """Return forward, left and up as rows, `(times, 3, 3)`."""
+    left = normalised(joints[:, JOINTS["l_shoulder"]] - joints[:, JOINTS["r_shoulder"]])
+    forward = normalised(np.cross(left, joints[:, JOINTS["neck"]] - joints[:, JOINTS["pelvis"]]))
+    return np.stack([forward, left, np.cross(forward, left)], axis=1)
 
 
-class Body:
-    """An actor's shape and echoes at any time."""
+def embody(actor: Actor, motion: Motion, rng: np.random.Generator) -> Thing:
+    """Put flesh and clothes on a motion."""
+    phase, stature = rng.random(), actor.stature
+    radii = _RADII * stature * actor.girth
+    # A child's head is large for its body.
+    radii[_HEAD] = _RADII[_HEAD] * 1.72 * (stature / 1.72) ** 0.35
+    # Each limb turns the shortest way from its mean direction, so its spots never spin on it.
+    some = motion.joints[::4]
+    bones = normalised(some[:, _ENDS] - some[:, _STARTS])
+    rest = normalised((bones @ _trunk_axes(some).transpose(0, 2, 1)).mean(axis=0))
+    rest_across = normalised(np.cross(rest, [0.31, 0.57, 0.76]))
 
-    def __init__(self, actor: Actor, rng: np.random.Generator) -> None:
-        self.actor = actor
-        self._breath_phase = rng.random()
-        self._surface = CapsuleSurface(self.capsules(0.0), actor.clothing, rng)
+    def shape(t: np.ndarray) -> np.ndarray:
+        joints = motion.at(t)
+        axes = _trunk_axes(joints)
+        shift = (_SHIFTS * stature * actor.girth)[:, None] * axes[:, None, 1]
+        starts, ends = joints[:, _STARTS] + shift, joints[:, _ENDS] + shift
+        along, usual, across = normalised(ends - starts), rest @ axes, rest_across @ axes
+        halfway = normalised(along + usual)
+        across -= 2 * halfway * np.sum(across * halfway, axis=-1, keepdims=True)
+        ends[:, _HEAD] -= radii[_HEAD] * along[:, _HEAD]
+        starts[:, _HEAD] = ends[:, _HEAD] - 0.04 * stature * along[:, _HEAD]
+        breath = actor.breath * np.sin(2 * np.pi * (actor.breaths_per_minute / 60 * t + phase))
+        return capsules(starts, ends, radii + np.outer(breath, _BREATHS), across)
 
-    def capsules(self, t: float) -> np.ndarray:
-        """Return the body's parts in the room, `(parts, 7)`."""
-        return self._shape(t)[0]
-
-    def reflectors(self, t: float, eye: np.ndarray) -> np.ndarray:
-        """Return the reflectors that face `eye`, `(n, 4)`."""
-        return self._surface.reflectors(*self._shape(t), eye)
-
-    def centre(self, t: float, derivative: int = 0) -> np.ndarray:
-        """Return the point midway between pelvis and chest, or its velocity."""
-        return self.actor.motion.at(t, derivative)[[JOINTS["pelvis"], JOINTS["chest"]]].mean(axis=0)
-
-    def _shape(self, t: float) -> tuple[np.ndarray, np.ndarray]:
-        actor, joints = self.actor, self.actor.motion.at(t)
-        left = normalised(joints[JOINTS["l_shoulder"]] - joints[JOINTS["r_shoulder"]])
-        up = normalised(joints[JOINTS["chest"]] - joints[JOINTS["pelvis"]])
-        breath = np.sin(2 * np.pi * (actor.breaths_per_second * t + self._breath_phase))
-        radii = _RADII * actor.stature * actor.girth + _BREATHS * actor.breath * breath
-        radii[_HEAD] = _RADII[_HEAD] * actor.stature
-        shift = (_SHIFTS * actor.stature * actor.girth)[:, None] * left
-        starts, ends = joints[_STARTS] + shift, joints[_ENDS] + shift
-        ends[_HEAD] -= radii[_HEAD] * normalised(ends[_HEAD] - starts[_HEAD])
-        across = np.tile(left, (len(_PARTS), 1))
-        across[_SHOULDERS] = up
-        return np.column_stack([starts, ends, radii]), across
+    cloth = actor.clothing.specular, actor.clothing.diffuse
+    finish = np.where(_BARE[:, None], (*_SKIN, _BOW), (*cloth, _BOW))
+    return Thing(shape, finish, _SPOTS)

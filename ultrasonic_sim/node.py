@@ -1,13 +1,14 @@
 """The `simulator` node."""
 
-from dataclasses import replace
-
+from ultrasonic_core.documents import check_document, read_document
 from ultrasonic_core.messages.topics import TRUTH
 from ultrasonic_core.node import run
 from ultrasonic_core.ping import Ping
 from ultrasonic_core.playback_node import PlaybackNode
 from ultrasonic_core.profile import load_profile
 from ultrasonic_sim.demo_scene import demo_scene
+from ultrasonic_sim.library import MotionLibrary
+from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 
 
@@ -17,9 +18,12 @@ class SimulatorNode(PlaybackNode):
     def __init__(self) -> None:
         super().__init__("simulator")
         profile = load_profile(self.setting("sensor", "array62k", "A profile's name or file."))
-        scene = demo_scene(profile)
+        file = self.path_setting("scene", "A scene file; empty for the demo.")
+        motions = self.path_setting("motions", "The motion library that holds the scene's clips.")
+        scene = read_document(Scene, file) if file else demo_scene(profile)
         seconds = self.setting("seconds", scene.seconds, "How much of the scene to play.")
-        self._simulator = Simulator(replace(scene, seconds=seconds), profile)
+        scene = check_document(Scene, dict(scene) | {"seconds": seconds}, "the parameters")
+        self._simulator = Simulator(scene, profile, MotionLibrary(motions) if motions else None)
         # Compiling the kernels now keeps the first pings on time.
         self._simulator.truth(0)
         self._publish_truth = self.outlet(TRUTH)

@@ -34,10 +34,20 @@ _REST = _TRUNK | {
     for name, (parent, (x, y, z)) in limb.items()
 }
 JOINTS = {name: index for index, name in enumerate(_REST)}
+PARENTS = [JOINTS.get(parent, -1) for parent, _ in _REST.values()]
+MIRRORED = [JOINTS[{"l_": "r_", "r_": "l_"}.get(name[:2], name[:2]) + name[2:]] for name in JOINTS]
+FPS = 60
 
 Angles = Mapping[str, np.ndarray | float]
 """Degrees by `joint.axis`. `bend` swings a hanging limb forward and an upright part back,
 `spread` swings a limb outward and leans the trunk to the right, and `twist` turns to the left."""
+
+
+def stature_of(joints: np.ndarray) -> float:
+    """Estimate a body's height from its bones, whatever its posture in `(frames, 22, 3)`."""
+    chain = [JOINTS[name] for name in (*list(_TRUNK)[1:], "l_knee", "l_ankle")]
+    bones = joints[0, chain] - joints[0, np.array(PARENTS)[chain]]
+    return float(np.linalg.norm(bones, axis=1).sum() / 0.96)
 
 
 def pose_joints(angles: Angles, stature: float, frames: int) -> np.ndarray:

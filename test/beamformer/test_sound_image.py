@@ -10,7 +10,7 @@ from ultrasonic_beamformer.heat_map import HeatMapper
 from ultrasonic_beamformer.sound_image import reference_map, sound_image
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID, AngleGrid
-from ultrasonic_sim.random_scene import random_scene
+from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.simulator import Simulator
 
 RNG = np.random.default_rng(0)
@@ -27,7 +27,7 @@ GEOMETRIES = {
 @pytest.mark.parametrize("seed", [1, 2])
 def test_is_within_2_percent_of_the_literal_sum(name, grid, seed):
     profile = GEOMETRIES[name]
-    ping = Simulator(random_scene(seed, profile, 0.2), profile).ping(1)
+    ping = Simulator(random_scene(seed, profile, Mix(seconds=0.2)), profile).ping(1)
     heat = HeatMapper(ping.rig, grid)(ping)
     assert heat.shape == (grid.height, grid.width)
     peak_row, peak_column = np.unravel_index(heat.argmax(), heat.shape)

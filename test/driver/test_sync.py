@@ -1,4 +1,3 @@
-from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,7 +7,7 @@ from rigs import ARRAY, CHIRP, Samples, changed, decibels, open_air, place
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.ping import Rig
 from ultrasonic_driver.driver import find_pings
-from ultrasonic_sim.random_scene import random_scene
+from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.simulator import Simulator
 
 both = pytest.mark.parametrize("profile", [ARRAY, CHIRP], ids=lambda profile: profile.name)
@@ -89,8 +88,8 @@ def test_an_echo_louder_than_the_direct_wave_is_not_taken_for_it(profile, distan
 @both
 @pytest.mark.parametrize("seed", range(12))
 def test_locks_in_a_furnished_room_from_any_moment(profile, seed):
-    scene = random_scene(seed, profile, seconds=12 * profile.period)
-    scene = replace(scene, hardware=replace(scene.hardware, drift=0))
+    scene = random_scene(seed, profile, Mix(seconds=12 * profile.period))
+    scene = scene.changed(hardware=scene.hardware.changed(drift=0))
     lead_in = -np.random.default_rng(seed).uniform(1.05, 1.95) * profile.period
     pings = listen(Simulator(scene, profile).recording(lead_in), profile)
     np.testing.assert_allclose(

@@ -1,7 +1,6 @@
 import csv
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ from PIL import Image
 from rigs import ARRAY, RECORDINGS, changed, needs_recordings, open_air, place, polar, square_array
 
 from ultrasonic_core.messages.standard import stamp_of
-from ultrasonic_core.pose import mount_pose
 from ultrasonic_lab.cli import main
 from ultrasonic_sim.demo_scene import demo_scene
 from ultrasonic_sim.simulator import Simulator
@@ -34,10 +32,10 @@ def record(path, simulator):
 def room(tmp_path_factory):
     """A person who walks in and stands, heard from 0.7 m up, and its results."""
     folder = tmp_path_factory.mktemp("room")
-    scene = replace(demo_scene(ARRAY), seconds=5.5, mount=mount_pose(height=0.7, pitch=6))
+    scene = demo_scene(ARRAY).changed(seconds=5.5, mount={"height": 0.7, "pitch": 6})
     simulator = Simulator(scene, ARRAY)
     wav = record(folder / "<i>room.wav", simulator)
-    empty = record(folder / "empty.wav", Simulator(replace(scene, seconds=0.4, actors=()), ARRAY))
+    empty = record(folder / "empty.wav", Simulator(scene.changed(seconds=0.4), ARRAY, vacant=True))
     options = ["--height", 0.7, "--pitch", 6, "--reference", empty]
     assert process(wav, "--out", folder / "out", *options) == 0
     return simulator, wav, empty, folder / "out"

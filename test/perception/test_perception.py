@@ -1,4 +1,3 @@
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,7 +14,7 @@ from ultrasonic_core.pose import mount_pose
 from ultrasonic_lab.process import Pipeline
 from ultrasonic_lab.scores import mean_iou
 from ultrasonic_sim.demo_scene import EMPTY_SECONDS, demo_scene
-from ultrasonic_sim.random_scene import random_scene
+from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.simulator import Simulator
 
 
@@ -34,7 +33,7 @@ def nearest(person, sighting):
 def test_each_person_is_followed_under_one_id():
     found = {1: [], 2: []}
     for truth, _, sighting, _ in demo(ARRAY):
-        for person in truth.people:
+        for person, _ in truth.in_view():
             found[person.id].append(nearest(person, sighting))
     for people in found.values():
         ids = [person.id for person in people if person]
@@ -57,7 +56,7 @@ def test_labels_are_mostly_right(profile, share):
         labels = {action.id: action.label for action in activity.actions}
         assert labels.keys() <= {person.id for person in sighting.people}
         assert all(abs(action.scores.sum() - 1) < 1e-4 for action in activity.actions)
-        for person, action in zip(truth.people, truth.actions, strict=True):
+        for person, action in truth.in_view():
             found = nearest(person, sighting)
             right.append(found is not None and labels.get(found.id) == action.label)
     assert np.mean(right) > share
@@ -67,7 +66,7 @@ def test_labels_are_mostly_right(profile, share):
 @pytest.mark.parametrize("seed", range(4))
 def test_an_empty_room_has_no_people_masks_or_labels(profile, seed):
     pipeline = Pipeline()
-    for ping in Simulator(replace(random_scene(seed, profile), actors=()), profile).pings():
+    for ping in Simulator(random_scene(seed, profile, Mix(people=(0,))), profile).pings():
         _, sighting, activity = pipeline(ping)
         assert sighting.people == () == activity.actions
         assert sighting.mask is None or not sighting.mask.any()

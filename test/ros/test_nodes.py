@@ -75,7 +75,7 @@ def test_separate_nodes_publish_every_topic_about_the_simulated_person(graph):
 
 
 def test_the_pipeline_gives_the_same_people_as_process(graph, tmp_path):
-    recording = Simulator(replace(demo_scene(ARRAY), seconds=5), ARRAY).recording(0.03)
+    recording = Simulator(demo_scene(ARRAY).changed(seconds=5), ARRAY).recording(0.03)
     soundfile.write(wav := tmp_path / "room.wav", recording.T, 192000, "PCM_24")
     assert main(["process", str(wav), "--out", str(tmp_path / "out")]) == 0
     with (tmp_path / "out" / "people.csv").open() as file:

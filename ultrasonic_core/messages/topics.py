@@ -14,7 +14,7 @@ from ultrasonic_core.messages.markers import markers
 from ultrasonic_core.messages.standard import ODOM, Make, header
 from ultrasonic_core.people import Activity, Sighting, Truth
 from ultrasonic_core.ping import Emission, Ping
-from ultrasonic_core.pose import ORIGIN, Pose
+from ultrasonic_core.pose import Pose
 
 NAMESPACE = "ultrasonic"
 T = TypeVar("T")
@@ -92,7 +92,7 @@ TRUTH: list[Topic[Truth]] = [
     Topic(
         ODOMETRY.name,
         ODOMETRY.type,
-        lambda make, truth: ODOMETRY.build(make, (truth.stamp, ORIGIN)),
+        lambda make, truth: ODOMETRY.build(make, (truth.stamp, truth.base)),
     ),
     Topic("truth/mask", _IMAGE, lambda make, truth: _image(make, truth, truth.mask)),
     Topic("truth/people", f"{PACKAGE}/People", _people),

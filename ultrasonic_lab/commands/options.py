@@ -13,4 +13,10 @@ sensor = click.option(
     show_default=True,
     help="The sensor profile.",
 )
+motions = click.option(
+    "--motions", type=PATH, metavar="DIR", help="A motion library, beside the built-in motions."
+)
+jobs = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes. [default: one per core]"
+)
 out = click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")
