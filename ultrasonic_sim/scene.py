@@ -66,6 +66,12 @@ class Room(Document):
     walls: Material = Material(specular=0.8, diffuse=0.03)
     floor: Material = Material(specular=0.8, diffuse=0.02)
 
+    @model_validator(mode="after")
+    def _check(self) -> Room:
+        if self.x[0] >= self.x[1] or self.y[0] >= self.y[1]:
+            raise ValueError("give x and y as [low, high]")
+        return self
+
 
 class Furniture(Document):
     """A thing that is not a person. `size` is its depth, width and height.
@@ -176,10 +182,13 @@ class Scene(Document):
         if room := self.room:
             if self.mount.height >= room.height:
                 raise ValueError("mount.height: above the ceiling")
+            if self.mount.height < 0.01:
+                raise ValueError("mount.height: must be 0.01 m or more above a room's floor")
             places = {"the robot, at the origin,": (0.0, 0.0)}
+            places |= {"mount: the sensor": (self.mount.x, self.mount.y)}
             places |= {f"people[{i}].at": actor.at for i, actor in enumerate(self.people)}
             places |= {f"furniture[{i}].at": thing.at for i, thing in enumerate(self.furniture)}
             for name, (x, y) in places.items():
                 if not (room.x[0] < x < room.x[1] and room.y[0] < y < room.y[1]):
-                    raise ValueError(f"{name} is outside the room; give x and y as [low, high]")
+                    raise ValueError(f"{name} is outside the room")
         return self
