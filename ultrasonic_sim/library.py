@@ -1,6 +1,7 @@
 """Motion-capture libraries: a folder with `index.csv` and `clips/<clip>.npz`."""
 
 import csv
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
@@ -122,15 +123,21 @@ def _widened(joints: np.ndarray, stature: float) -> np.ndarray:
 
 def _read_index(path: Path) -> list[Clip]:
     try:
-        lines = path.read_text("utf-8-sig").splitlines()
+        with path.open(newline="", encoding="utf-8-sig") as file:
+            lines = file.readlines()
+        # Spreadsheets that write decimal commas separate cells by semicolons.
+        delimiter = max(",;\t", key=next(filter(str.strip, lines), "").count)
+        table = csv.reader(lines, delimiter=delimiter, strict=True)
+        rows = [(table.line_num, row) for row in table if "".join(row).strip()]
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except UnicodeError as error:
         raise InputError(f"{path}: not UTF-8 text") from error
-    rows = [(n, row) for n, row in enumerate(csv.reader(lines), 1) if "".join(row).strip()]
+    except csv.Error as error:
+        raise InputError(f"{path}: line {table.line_num}: not valid CSV: {error}") from error
     header = [name.strip().lower() for name in rows[0][1]] if rows else []
     if any(header.count(name) != 1 for name in _COLUMNS) or len(rows) < 2:
-        raise InputError(f"{path}: needs rows under the comma-separated {','.join(_COLUMNS)}")
+        raise InputError(f"{path}: needs rows under a first line that names {', '.join(_COLUMNS)}")
     clips: dict[str, Clip] = {}
     splits: dict[str, str] = {}
     for number, row in rows[1:]:
@@ -142,7 +149,9 @@ def _read_index(path: Path) -> list[Clip]:
             not in CLIP_LABELS,
             f"the split {split!r} is not train or test": clip.split not in ("train", "test"),
             "split_group is empty": not group,
-            f"{group} is in both splits": splits.setdefault(group, clip.split) != clip.split,
+            f"{group} is in both splits": splits.setdefault(group.lower(), clip.split)
+            != clip.split,
+            f"the clip {name!r} is not a plain file name": not re.fullmatch(r"[^/\\\n]+", name),
             f"{name} is listed twice": name in clips,
             f"clips/{name}.npz is missing": not (path.parent / "clips" / f"{name}.npz").is_file(),
         }
@@ -159,5 +168,9 @@ def write_library(folder: Path, clips: Iterable[tuple[Clip, np.ndarray]]) -> Non
         table = csv.writer(file)
         table.writerow(_COLUMNS)
         for clip, joints in clips:
+            # Anything else could be a path out of the folder, or a spreadsheet's formula.
+            for cell in astuple(clip):
+                if not re.fullmatch(r"\w[\w. -]*", cell):
+                    raise InputError(f"{cell!r}: a name must be letters, digits, `_`, `.` and `-`")
             np.savez_compressed(folder / "clips" / f"{clip.clip}.npz", joints=joints.astype("f4"))
             table.writerow(astuple(clip))
