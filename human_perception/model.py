@@ -1,6 +1,6 @@
 """Find the model for a sensor, and run it."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
 
 SHIPPED = Path(__file__).parent / "models"
+DEFAULT_METHODS = {"segmentation": ["cl-vae"], "action": ["motion-net"]}
 
 
 class Model:
@@ -36,38 +37,49 @@ class Model:
             cause = " ".join(str(error).split())
             raise InputError(f"{self.folder / GRAPH}: cannot be loaded: {cause}") from error
 
+    @property
+    def shape(self) -> list[int]:
+        """The shape of one input."""
+        return self.session.get_inputs()[0].shape[1:]
+
     def __call__(self, batch: np.ndarray) -> np.ndarray:
         """Return probabilities for a float32 batch."""
         return self.session.run(None, {"input": batch})[0]
 
 
-class ModelChoice:
-    """The model that a user named for a task or, by default, the shipped one for the sensor."""
+@cache
+def _shipped() -> list[Model]:
+    return [Model(card.parent) for card in sorted(SHIPPED.glob(f"*/{CARD}"))]
 
-    def __init__(self, task: Task, folder: Path | None = None) -> None:
-        self._named = folder is not None
-        models = (
-            [Model(folder)]
-            if folder
-            else [Model(c.parent) for c in sorted(SHIPPED.glob(f"*/{CARD}"))]
-        )
-        self._models = [model for model in models if model.card.task == task]
-        if not self._models and folder:
-            raise InputError(f"{folder}: a model for {models[0].card.task}, not for {task}")
+
+class ModelChoice:
+    """A task's model: a folder, a shipped method by name or, by default, the best that fits."""
+
+    def __init__(self, task: Task, name: Path | None = None) -> None:
+        self._named = name is not None
+        shipped = [model for model in _shipped() if model.card.task == task]
+        methods = [str(name)] if name else DEFAULT_METHODS[task]
+        self._models = [model for model in shipped if model.card.method in methods]
+        if name and (name.exists() or not self._models):
+            if not name.exists():
+                known = ", ".join(sorted({model.card.method for model in shipped}))
+                raise InputError(f"{name}: no such model folder; shipped for {task}: {known}")
+            self._models = [Model(name)]
+            if (found := self._models[0].card.task) != task:
+                raise InputError(f"{name}: a model for {found}, not for {task}")
         for model in self._models:
             model.session  # noqa: B018 - loading now keeps the first ping from waiting for it
 
     def for_sensor(self, profile: SensorProfile) -> Model | None:
         """Return the model that fits `profile`. It is an error if a named one does not."""
         for model in self._models:
-            field = model.card.mismatch(profile)
-            if field is None:
+            if not model.card.mismatch(profile):
                 return model
-            if self._named:
-                raise InputError(
-                    f"{model.folder}: trained for {model.card.sensor.name}, "
-                    f"and {profile.name} differs from that in `{field}`"
-                )
+        if self._named:
+            raise InputError(
+                f"{model.folder}: trained for {model.card.sensor.name}, "
+                f"and {profile.name} differs from that in `{model.card.mismatch(profile)}`"
+            )
         return None
 
 

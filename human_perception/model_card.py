@@ -3,12 +3,17 @@
 from typing import Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from ultrasonic_core.documents import Document
 from ultrasonic_core.profile import SensorProfile
 
 Task = Literal["segmentation", "action"]
+Input = Literal["sound-image", "motion", "wave", "envelope"]
+INPUTS: dict[Task, tuple[Input, ...]] = {
+    "segmentation": ("sound-image",),
+    "action": ("motion", "wave", "envelope"),
+}
 CARD, GRAPH, WEIGHTS = "card.yaml", "model.onnx", "weights.safetensors"
 
 
@@ -26,6 +31,7 @@ class ModelCard(Document):
     format: Literal[1] = 1
     task: Task
     method: str
+    input: Input
     settings: dict[str, int | float | str] = Field(default_factory=dict)
     classes: tuple[str, ...]
     sensor: SensorProfile
@@ -33,6 +39,12 @@ class ModelCard(Document):
     training_data: str
     command: str
     scores: dict[str, float] = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _check(self) -> "ModelCard":
+        if self.input not in INPUTS[self.task]:
+            raise ValueError(f"input: {self.task} takes {' or '.join(INPUTS[self.task])}")
+        return self
 
     def mismatch(self, profile: SensorProfile) -> str | None:
         """Name the first field in which `profile` is too different, or return `None`."""

@@ -11,3 +11,4 @@ bool has_points
 float32[] points   # x, y, z, intensity and snr per point, in the sensor's frame
 bool has_moving
 float32[] moving   # likewise, for what changed since the ping before
+float32[] wave     # a single microphone's reflected wave; empty for an array

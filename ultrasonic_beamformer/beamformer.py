@@ -8,6 +8,7 @@ import numpy as np
 
 from ultrasonic_beamformer.heat_map import HeatMapper
 from ultrasonic_beamformer.points import PointFinder
+from ultrasonic_beamformer.reflected_wave import reflected_wave
 from ultrasonic_beamformer.scan import Scanner
 from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map, sound_image
 from ultrasonic_core.compression import PulseCompressor
@@ -50,6 +51,8 @@ class Beamformer:
         if self._heat:
             frame = replace(frame, image=self._image(self._heat, ping))
             echoes = self._drop_dead(ping.rig, echoes)
+        else:
+            frame = replace(frame, wave=reflected_wave(ping))
         if self._points:
             points, moving = self._points(echoes), None
             if self._before and follows(ping, self._before[0]):

@@ -56,8 +56,11 @@ class BagWriter:
             self._writer.write(self._connections[topic.name], stamp, data)
 
 
-def read_messages(path: Path, kind: str, name: str) -> Iterator[Any]:
-    """Yield the messages of a bag's one topic of type `kind`; of several, the one called `name`."""
+def read_messages(path: Path, kind: str, name: str, exactly: bool = False) -> Iterator[Any]:
+    """Yield the messages of a bag's one topic of type `kind`; of several, the one called `name`.
+
+    With `exactly`, no other name will do.
+    """
     if not path.exists():
         raise InputError(f"{path}: No such file or directory")
     if path.is_dir() and not (path / "metadata.yaml").exists():
@@ -67,9 +70,9 @@ def read_messages(path: Path, kind: str, name: str) -> Iterator[Any]:
         with AnyReader([path], default_typestore=typestore()) as reader:
             found = [each for each in reader.connections if each.msgtype == full_name(kind)]
             topics = sorted({each.topic for each in found})
-            if len(topics) > 1:
+            if exactly or len(topics) > 1:
                 found = [each for each in found if each.topic == name]
-                if not found:
+                if not (found or exactly):
                     raise InputError(f"has several {kind} topics: {', '.join(topics)}")
             for connection, _, data in reader.messages(found) if found else ():
                 yield reader.deserialize(data, connection.msgtype)

@@ -27,7 +27,8 @@ class Frame(Emission):
     `i * cell_size` metres, half the path from emitter to microphone. `image` is the sound image,
     float32 `(rows, columns)`. `points` are all reflectors and `moving` are those that changed since
     the ping before, each float32 `(n, 5)` with the columns `POINT_FIELDS`. After a gap there is
-    no ping before, so `moving` is `None`.
+    no ping before, so `moving` is `None`. `wave` is a single microphone's reflected wave, float32
+    `(samples,)`, as a share of its direct wave's peak.
     """
 
     echoes: np.ndarray
@@ -36,3 +37,4 @@ class Frame(Emission):
     points: np.ndarray | None = None
     moving: np.ndarray | None = None
     scan: Scan | None = None
+    wave: np.ndarray | None = None

@@ -9,7 +9,7 @@ import click
 
 from ultrasonic_core.errors import InputError
 
-_COMMANDS = ("demo", "process", "train")
+_COMMANDS = ("demo", "process", "simulate", "motions", "train", "evaluate", "reproduce")
 
 
 class _Commands(click.Group):
@@ -42,7 +42,7 @@ def main(arguments: list[str] | None = None) -> int:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ModuleNotFoundError as error:
-        if error.name not in ("torch", "onnx", "onnxscript", "safetensors"):
+        if error.name not in ("torch", "onnx", "onnxscript", "safetensors", "sklearn"):
             raise
         cause = f"{error.name} is missing; in a clone, run: pip install '.[train]'"
     print(f"error: {cause}", file=sys.stderr)

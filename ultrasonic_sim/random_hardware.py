@@ -16,6 +16,11 @@ def log_uniform(rng: np.random.Generator, low: float, high: float) -> float:
     return float(low * (high / low) ** rng.random())
 
 
+def _mostly(rng: np.random.Generator, low: float, high: float, rare: float) -> float:
+    """Draw from `low` to `high` and, one time in ten, from there to `rare`."""
+    return float(np.interp(rng.random(), (0, 0.9, 1), (low, high, rare)))
+
+
 def noise_for(profile: SensorProfile, decibels: float) -> float:
     """Return the noise over which a person at the far end of the range stands by `decibels`."""
     far = profile.range[1]
@@ -30,10 +35,10 @@ def random_hardware(profile: SensorProfile, rng: np.random.Generator) -> Hardwar
     dead = rng.choice(3, p=[0.85, 0.1, 0.05]) if profile.channels >= 12 else 0
     return Hardware(
         gain=log_uniform(rng, 0.03, 1.5) / direct,
-        noise=noise_for(profile, rng.uniform(16, 40)),
+        noise=noise_for(profile, _mostly(rng, 16, 40, 56)),
         beam=rng.uniform(30, 65),
         leak=leak,
-        ringing=log_uniform(rng, 0.3e-4, 5e-4),
+        ringing=log_uniform(rng, 0.3e-4, 6e-4),
         detuning=rng.uniform(-0.7, 0.7),
         tilt=rng.uniform(-8, 4),
         board=rng.uniform(0, 0.4),
@@ -56,7 +61,8 @@ def random_interference(
     if rng.random() < 0.5:
         level = hardware.noise * log_uniform(rng, 0.02, 0.5)
         return (Interferer(kind="tone", level=level, hertz=rng.uniform(*profile.band), **where),)
-    level, hertz = hardware.noise * log_uniform(rng, 1, 50), rng.uniform(0.3, 0.9) / profile.period
+    level = min(hardware.noise * 10 ** (_mostly(rng, 0, 34, 60) / 20), 0.1)
+    hertz = rng.uniform(0.3, 0.9) / profile.period
     return (
         Interferer(kind=rng.choice(["pings", "reversed-pings"]), level=level, hertz=hertz, **where),
     )

@@ -63,7 +63,11 @@ class Simulator:
 
     def truth(self, index: int) -> Truth:
         """Return what was really there at a ping."""
-        return observe(Emission(self.rig, round(self._seconds(index) * 1e9), index), self._world)
+        return observe(Emission(self.rig, self.stamp(index), index), self._world)
+
+    def stamp(self, index: int) -> int:
+        """Return a ping's stamp."""
+        return round(self._seconds(index) * 1e9)
 
     def odometry(self, index: int) -> Pose:
         """Return where the robot believes its base to be at a ping."""

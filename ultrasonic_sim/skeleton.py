@@ -47,7 +47,7 @@ def stature_of(joints: np.ndarray) -> float:
     """Estimate a body's height from its bones, whatever its posture in `(frames, 22, 3)`."""
     chain = [JOINTS[name] for name in (*list(_TRUNK)[1:], "l_knee", "l_ankle")]
     bones = joints[0, chain] - joints[0, np.array(PARENTS)[chain]]
-    return float(np.linalg.norm(bones, axis=1).sum() / 0.96)
+    return float(np.linalg.norm(bones, axis=1).sum() / 0.93)
 
 
 def pose_joints(angles: Angles, stature: float, frames: int) -> np.ndarray:

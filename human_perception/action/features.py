@@ -13,6 +13,8 @@ from ultrasonic_core.people import Person, Sighting
 STEP_SECONDS = 0.05
 STEPS = 40
 """Steps in a window, which is at most 2 s."""
+MIN_STEPS = 12
+"""Steps before a person's first window."""
 _REACH = 1.1
 _RANGE_EDGES = np.linspace(-0.72, 0.96, 29)
 
@@ -86,6 +88,7 @@ class MotionWindows:
             if len(pings) >= round(STEP_SECONDS / frame.rig.profile.period):
                 steps.append(np.mean(pings, axis=0))
                 pings.clear()
+            if not pings and len(steps) >= MIN_STEPS:
                 windows[person.id] = np.zeros((len(steps[0]), STEPS), np.float32)
                 windows[person.id][:, -len(steps) :] = np.transpose(steps)
         return windows
@@ -102,8 +105,3 @@ class MotionWindows:
         gaps = cdist(points[:, :2], [person.position[:2] for person in people])
         owners = np.where(gaps.min(axis=1) < _REACH, gaps.argmin(axis=1), -1)
         return [_shape(points[owners == i], sighting, person) for i, person in enumerate(people)]
-
-
-def filled_steps(window: np.ndarray) -> int:
-    """Count the steps of a window during which its person was tracked."""
-    return int(window[0].sum())

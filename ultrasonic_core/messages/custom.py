@@ -85,6 +85,7 @@ def frame(make: Make, value: Frame, with_image: bool = True) -> Any:
         "image": value.image if with_image else None,
         "points": value.points,
         "moving": value.moving,
+        "wave": value.wave,
     }
     return make(
         f"{PACKAGE}/Frame",
@@ -99,9 +100,9 @@ def frame(make: Make, value: Frame, with_image: bool = True) -> Any:
 
 def read_frame(message: Any) -> Frame:
     """Read a `Frame`."""
-    echoes, image, points, moving = (
+    echoes, image, points, moving, wave = (
         np.asarray(values, np.float32)
-        for values in (message.echoes, message.image, message.points, message.moving)
+        for values in (message.echoes, message.image, message.points, message.moving, message.wave)
     )
     return Frame(
         *_read_emission(message),
@@ -110,6 +111,7 @@ def read_frame(message: Any) -> Frame:
         image.reshape(IMAGE_GRID.height, IMAGE_GRID.width) if len(image) else None,
         points.reshape(-1, len(POINT_FIELDS)) if message.has_points else None,
         moving.reshape(-1, len(POINT_FIELDS)) if message.has_moving else None,
+        wave=wave if len(wave) else None,
     )
 
 

@@ -1,8 +1,13 @@
 """Options that several subcommands take."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
+
+from ultrasonic_core.errors import InputError
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -19,4 +24,29 @@ motions = click.option(
 jobs = click.option(
     "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes. [default: one per core]"
 )
+data = click.option(
+    "--data",
+    type=PATH,
+    default="data",
+    show_default=True,
+    metavar="DIR",
+    help="Where examples and checkpoints are kept, so that an interrupted run goes on.",
+)
+wide = click.option("--wide", is_flag=True, help="Do not narrow the papers' networks for a CPU.")
 out = click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")
+
+
+def models(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add an option for each task's model."""
+    for task in ("action", "segmentation"):
+        meaning = "A model folder, or a shipped method's name."
+        option = click.option(f"--{task}-model", type=PATH, metavar="DIR|NAME", help=meaning)
+        function = option(function)
+    return function
+
+
+def refuse(names: list[str], reason: str) -> None:
+    """Refuse the first of these options that the user gave."""
+    for name in names:
+        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
+            raise InputError(f"--{name.replace('_', '-')} {reason}")

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import click
-from click.core import ParameterSource
 
-from ultrasonic_core.errors import InputError
 from ultrasonic_core.pose import MOUNT_SETTINGS, mount_pose
 from ultrasonic_core.profile import SOUND_SPEED, load_profile
 from ultrasonic_lab.commands import options
@@ -31,8 +29,7 @@ def _mount_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--sound-speed", default=SOUND_SPEED, show_default=True, help="In m/s.")
 @click.option("--odom", type=PATH, metavar="FILE", help="The base's trajectory, in TUM format.")
 @click.option("--reference", type=PATH, metavar="EMPTY", help="A recording of the empty room.")
-@click.option("--segmentation-model", type=PATH, metavar="DIR", help="Instead of a shipped one.")
-@click.option("--action-model", type=PATH, metavar="DIR", help="Instead of a shipped one.")
+@options.models
 def command(
     recording: Path,
     out: Path,
@@ -71,8 +68,9 @@ def command(
             start = first.stamp * 1e-9
             odometry.check_overlap(start, start + (count or 1e6) * first.rig.profile.period)
         if is_bag(recording):
-            _refuse_overrides(
-                ["sound_speed", *mount, *["sensor"] * (rig.profile != first.rig.profile)]
+            options.refuse(
+                ["sound_speed", *mount, *["sensor"] * (rig.profile != first.rig.profile)],
+                "is for audio files: a bag brings its own sensor and mount",
             )
             odometry = odometry or read_odometry(recording)
         empty = reference_map(open_pings(reference, first.rig)[0]) if reference else None
@@ -91,12 +89,3 @@ def command(
     for note in outcome.notes:
         click.echo(note)
     click.echo(f"Wrote bag, people.csv and report.html in {click.format_filename(out)}")
-
-
-def _refuse_overrides(names: list[str]) -> None:
-    for name in names:
-        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
-            option = name.replace("_", "-")
-            raise InputError(
-                f"--{option} is for audio files: a bag brings its own sensor and mount"
-            )

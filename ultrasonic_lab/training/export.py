@@ -15,15 +15,25 @@ _IR_VERSION = 9
 """The newest that ONNX Runtime 1.16 loads."""
 
 
+class _Probabilities(torch.nn.Module):
+    def __init__(self, network: torch.nn.Module) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
+        logits = self.network(inputs)
+        return logits.softmax(dim=1) if logits.ndim == 2 else logits.sigmoid()
+
+
 def export(network: torch.nn.Module, example: torch.Tensor, folder: Path) -> None:
-    """Write the graph, for batches of any size, and the weights."""
+    """Write the graph, which gives probabilities for batches of any size, and the weights."""
     network = network.cpu().eval()
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
-            network,
-            (torch.cat([example[:1]] * 2),),
+            _Probabilities(network).eval(),
+            (torch.stack([example] * 2),),
             input_names=["input"],
             output_names=["output"],
             dynamic_shapes=({0: torch.export.Dim("batch")},),
@@ -40,5 +50,5 @@ def export(network: torch.nn.Module, example: torch.Tensor, folder: Path) -> Non
     for part in [*parts, *body.output]:
         part.ClearField("metadata_props")
     onnx.save(graph, folder / GRAPH)
-    weights = {name: value.contiguous() for name, value in network.state_dict().items()}
+    weights = {name: value.contiguous().clone() for name, value in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save(weights))

@@ -1,38 +1,137 @@
-"""The training loop."""
+"""The training loop. It goes on from where it was interrupted, to the same result."""
 
-import copy
 import math
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 
+import numpy as np
 import torch
-from torch import Tensor
-from tqdm import trange
+from safetensors.torch import load_file, save_file
+from torch import Tensor, nn
+from torch.nn import functional
+from tqdm import tqdm
+
+from ultrasonic_core.errors import InputError
+from ultrasonic_lab.cache import write_whole
+from ultrasonic_lab.training.dataset import Pairs
+
+State = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """An optimiser's settings. The rate falls to zero along a cosine. No `momentum` means Adam."""
+
+    epochs: int = 40
+    batch: int = 128
+    rate: float = 1e-3
+    momentum: float | None = None
+    decay: float = 0.0
+
+    def optimiser(self, parameters: Iterable[nn.Parameter]) -> torch.optim.Optimizer:
+        """Build the optimiser."""
+        if self.momentum is None:
+            return torch.optim.AdamW(parameters, self.rate, (0.9, 0.999), weight_decay=self.decay)
+        return torch.optim.SGD(parameters, self.rate, self.momentum, weight_decay=self.decay)
+
+
+def device() -> torch.device:
+    """Return the GPU if there is one."""
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def predict(network: nn.Module, pairs: Pairs) -> np.ndarray:
+    """Return a mask or a label's index per example."""
+    network.to(device()).eval()
+    found = []
+    with torch.no_grad():
+        for indices in torch.arange(len(pairs)).split(64):
+            logits = network(pairs[indices][0].to(device()))
+            found.append((logits > 0 if logits.ndim == 4 else logits.argmax(dim=1)).cpu())
+    return torch.cat(found).numpy()
 
 
 def fit(
-    network: Any,
-    batch: Callable[[Tensor], tuple[Tensor, Tensor]],
-    count: int,
-    epochs: int,
-    validate: Callable[[], float],
-    batch_size: int = 128,
+    network: nn.Module,
+    pairs: Pairs,
+    schedule: Schedule,
+    checkpoint: Path,
+    validate: Callable[[nn.Module], float] | None = None,
+    progress: bool = True,
 ) -> None:
-    """Minimise `network.loss` with Adam, and keep the epoch that validates best."""
-    optimiser = torch.optim.Adam(network.parameters(), lr=1e-3, betas=(0.9, 0.999))
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, epochs)
-    best, state = -math.inf, None
-    for _ in (progress := trange(epochs, desc="training", unit="epoch")):
-        network.train()
-        for indices in torch.randperm(count).tensor_split(math.ceil(count / batch_size)):
-            optimiser.zero_grad()
-            with torch.autocast("cpu", enabled=torch.ops.mkldnn._is_mkldnn_bf16_supported()):
-                loss = network.loss(*batch(indices))
-            loss.backward()
-            optimiser.step()
-        schedule.step()
-        network.eval()
-        if (score := validate()) > best:
-            best, state = score, copy.deepcopy(network.state_dict())
-        progress.set_postfix(validation=f"{score:.3f}", best=f"{best:.3f}")
-    network.load_state_dict(state)
+    """Train, and keep the epoch that validates best, or else the last."""
+    network.to(device())
+    optimiser = schedule.optimiser(network.parameters())
+    saved = load_file(checkpoint) if checkpoint.exists() else {}
+    if saved:
+        network.load_state_dict(_under("network", saved))
+        moments = {i: _under(str(i), saved) for i, _ in enumerate(network.parameters())}
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
+    done, best = int(saved.get("epochs", 0)), float(saved.get("best score", -math.inf))
+    kept, steps = _under("best", saved), math.ceil(len(pairs) / schedule.batch)
+    total = schedule.epochs * steps
+    with tqdm(
+        desc="training",
+        total=total,
+        initial=done * steps,
+        leave=False,
+        disable=not progress or None,
+    ) as bar:
+        for epoch in range(done, schedule.epochs):
+            torch.manual_seed(epoch)
+            network.train()
+            for step, indices in enumerate(torch.randperm(len(pairs)).tensor_split(steps)):
+                fallen = (1 + math.cos(math.pi * (epoch * steps + step) / total)) / 2
+                optimiser.param_groups[0]["lr"] = schedule.rate * fallen
+                optimiser.zero_grad()
+                _loss(network, *(tensor.to(device()) for tensor in pairs[indices])).backward()
+                optimiser.step()
+                bar.update()
+            score = validate(network.eval()) if validate else epoch
+            if score >= best:
+                best, kept = score, _copied("", network.state_dict())
+            bar.set_postfix_str(f"validation {score:.3f}, best {best:.3f}" if validate else "")
+            state = _copied("network/", network.state_dict()) | _copied("best/", kept)
+            for index, moment in optimiser.state_dict()["state"].items():
+                state |= _copied(f"{index}/", moment)
+            state["epochs"], state["best score"] = (
+                torch.tensor(epoch + 1),
+                torch.tensor(best, dtype=torch.float64),
+            )
+            write_whole(checkpoint, partial(save_file, state))
+    network.load_state_dict(kept)
+    network.eval()
+
+
+def _loss(network: nn.Module, inputs: Tensor, targets: Tensor) -> Tensor:
+    on_cpu = inputs.device.type == "cpu"
+    fast = (
+        torch.ops.mkldnn._is_mkldnn_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported()
+    )
+    with torch.autocast(inputs.device.type, torch.bfloat16, fast):
+        if own := getattr(network, "loss", None):
+            loss = own(inputs, targets)
+        elif targets.is_floating_point():
+            loss = functional.binary_cross_entropy_with_logits(network(inputs).float(), targets)
+        else:
+            loss = functional.cross_entropy(network(inputs).float(), targets)
+    if not loss.isfinite():
+        raise InputError("training diverged: the loss is not a number")
+    return loss
+
+
+def _copied(prefix: str, state: State) -> State:
+    return {
+        prefix + name: value.detach().to("cpu", copy=True).contiguous()
+        for name, value in state.items()
+    }
+
+
+def _under(prefix: str, state: State) -> State:
+    return {
+        name.partition("/")[2]: value
+        for name, value in state.items()
+        if name.startswith(f"{prefix}/")
+    }

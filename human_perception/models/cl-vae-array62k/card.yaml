@@ -1,6 +1,7 @@
 format: 1
 task: segmentation
 method: cl-vae
+input: sound-image
 settings: {}
 classes: [person]
 sensor:

@@ -1,6 +1,7 @@
 format: 1
 task: action
 method: motion-net
+input: motion
 settings: {}
 classes: [hand-waving, throwing, kicking, picking-up, walking, lying-down, sitting, standing, other]
 sensor:

@@ -4,33 +4,28 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from human_perception.action.features import STEPS
-from human_perception.action.recogniser import MIN_STEPS
+from human_perception.action.features import MIN_STEPS, STEPS
 from ultrasonic_core.people import LABELS
 
 
 class MotionNet(nn.Module):
     """Classifies `(batch, features, STEPS)` windows."""
 
-    def __init__(self, features: int, width: int = 64) -> None:
+    def __init__(self, width: int = 64) -> None:
         super().__init__()
         layers: list[nn.Module] = [nn.Dropout(0.1)]
-        for before, stride in ((features, 1), (width, 2), (width, 1), (width, 2), (width, 1)):
-            layers += [nn.Conv1d(before, width, 3, stride, 1), nn.BatchNorm1d(width), nn.ReLU()]
+        for stride in (1, 2, 1, 2, 1):
+            layers += [nn.LazyConv1d(width, 3, stride, 1), nn.BatchNorm1d(width), nn.ReLU()]
         self.body = nn.Sequential(*layers)
         self.head = nn.Sequential(nn.Dropout(0.3), nn.Linear(2 * width, len(LABELS)))
 
-    def logits(self, windows: Tensor) -> Tensor:
+    def forward(self, windows: Tensor) -> Tensor:
         """Return a logit per label."""
         steps = self.body(windows)
         return self.head(torch.cat([steps.mean(dim=2), steps.amax(dim=2)], dim=1)).float()
-
-    def forward(self, windows: Tensor) -> Tensor:
-        """Return a probability per label."""
-        return self.logits(windows).softmax(dim=1)
 
     def loss(self, windows: Tensor, labels: Tensor) -> Tensor:
         """Return the cross-entropy, with some windows cut short as for somebody just found."""
         blank = torch.randint(-2 * STEPS, STEPS - MIN_STEPS, (len(windows), 1, 1))
         windows = windows * (torch.arange(STEPS) >= blank).to(windows.device)
-        return functional.cross_entropy(self.logits(windows), labels, label_smoothing=0.05)
+        return functional.cross_entropy(self(windows), labels, label_smoothing=0.05)

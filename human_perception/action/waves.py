@@ -1,0 +1,47 @@
+"""The features F_ref and F_env of Tanigawa and Ishii: reflected waves, ping after ping."""
+
+from collections import deque
+
+import numpy as np
+from scipy.signal import hilbert, resample
+
+from human_perception.action.features import STEP_SECONDS
+from human_perception.tracking.tracker import within_a_track
+from ultrasonic_core.frame import Frame
+from ultrasonic_core.people import Sighting
+
+WINDOW_SECONDS = 1.51
+"""128 pings of the paper's sensor."""
+
+
+def envelope(waves: np.ndarray) -> np.ndarray:
+    """Turn F_ref into F_env, along the last axis."""
+    return np.abs(hilbert(waves.astype(np.float32))).astype(np.float32)
+
+
+class WaveWindows:
+    """Keeps the last `pings` waves of `samples` each, or with `envelopes`, their envelopes."""
+
+    def __init__(self, pings: int, samples: int, envelopes: bool) -> None:
+        self._waves: deque[np.ndarray] = deque(maxlen=pings)
+        self._samples, self._envelopes = samples, envelopes
+        self._before: Frame | None = None
+
+    def reset(self) -> None:
+        """Forget the past."""
+        self._waves.clear()
+
+    def __call__(self, sighting: Sighting) -> dict[int, np.ndarray]:
+        """Once a step, return the `(pings, samples)` window for the one person in front."""
+        frame = sighting.frame
+        if not within_a_track(frame, self._before):
+            self.reset()
+        self._before, wave = frame, frame.wave
+        assert wave is not None
+        if len(wave) != self._samples:
+            wave = resample(wave, self._samples)
+        self._waves.append(envelope(wave) if self._envelopes else wave)
+        step = max(round(STEP_SECONDS / frame.rig.profile.period), 1)
+        if frame.sequence % step or len(self._waves) != self._waves.maxlen:
+            return {}
+        return {person.id: np.array(self._waves) for person in sighting.people}

@@ -1,0 +1,57 @@
+"""Read the truth of a labelled bag, simulated or real."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ultrasonic_core.bag import read_messages
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.grid import IMAGE_GRID
+from ultrasonic_core.messages.custom import read_actions, read_people
+from ultrasonic_core.messages.standard import stamp_of
+from ultrasonic_core.messages.topics import NAMESPACE, TRUTH
+from ultrasonic_core.odometry import Odometry
+from ultrasonic_core.people import LABELS, Truth
+from ultrasonic_core.ping import Ping
+from ultrasonic_core.pose import ORIGIN
+
+
+class _Stream:
+    """A topic's messages, asked for by rising stamps."""
+
+    def __init__(self, messages: Iterator[Any]) -> None:
+        self._messages, self.next = messages, next(messages, None)
+
+    def at(self, stamp: int) -> Any:
+        while self.next and stamp_of(self.next) < stamp:
+            self.next = next(self._messages, None)
+        return self.next if self.next and stamp_of(self.next) == stamp else None
+
+
+def read_truth(path: Path, odometry: Odometry) -> Callable[[Ping], Truth | None]:
+    """Return what gives each ping's truth in turn, or `None` for a ping that has none."""
+    streams = []
+    for topic in TRUTH[1:]:
+        name = f"/{NAMESPACE}/{topic.name}"
+        streams.append(_Stream(read_messages(path, topic.type, name, exactly=True)))
+        if not streams[-1].next:
+            raise InputError(f"{path}: not a labelled bag: it has no {name}")
+
+    def truth_of(ping: Ping) -> Truth | None:
+        mask, people, actions = (stream.at(ping.stamp) for stream in streams)
+        if not (mask and people and actions):
+            return None
+        shape = IMAGE_GRID.height, IMAGE_GRID.width
+        if (mask.height, mask.width, len(mask.data)) != (*shape, shape[0] * shape[1]):
+            raise InputError(f"{path}: truth/mask is not mono8 of {shape[1]} x {shape[0]}")
+        found = read_people(people)
+        by_id = {a.id: a for a in read_actions(actions) if len(a.scores) == len(LABELS)}
+        if any(person.id not in by_id for person in found):
+            raise InputError(f"{path}: truth/actions lacks the scores of somebody in truth/people")
+        labels = tuple(by_id[person.id] for person in found)
+        pixels, base = np.reshape(mask.data, shape), odometry.pose(ping.stamp) or ORIGIN
+        return Truth(ping.rig, ping.stamp, ping.sequence, labels, found, pixels, base)
+
+    return truth_of

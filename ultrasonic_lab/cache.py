@@ -1,0 +1,76 @@
+"""Simulate examples once, in parallel, and keep them on disk in shards."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from ultrasonic_lab.parallel import in_parallel
+
+_VERSION = 1
+"""Raised whenever the simulator or a stage changes what a recipe gives."""
+
+Examples = dict[str, np.ndarray]
+"""Named arrays, with one example per row."""
+Recipe = Callable[[int], Examples]
+"""Makes the examples of a seed. Its `repr` must tell it from every other recipe."""
+
+
+def digest(*values: object) -> str:
+    """Return a short name for values whose `repr` describes them whole."""
+    return hashlib.sha256(repr((_VERSION, values)).encode()).hexdigest()[:16]
+
+
+def write_whole(path: Path, write: Callable[[Path], object]) -> None:
+    """Let `write` make a file under another name, so that an interruption leaves no half of it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f"partial-{os.getpid()}-{path.name}")
+    write(scratch)
+    scratch.replace(path)
+
+
+@dataclass(frozen=True)
+class Cache:
+    """A folder that may be deleted at any time, filled by `jobs` processes."""
+
+    folder: Path
+    jobs: int | None = None
+
+    def examples(self, recipe: Recipe, seeds: range, per_shard: int = 20) -> Examples:
+        """Return the examples of all `seeds`, making only those that are not kept yet."""
+        folder = self.folder / "examples" / digest(recipe)
+        shards = [seeds[start : start + per_shard] for start in range(0, len(seeds), per_shard)]
+        missing = [shard for shard in shards if not _path(folder, shard).exists()]
+        write = partial(_write_shard, recipe, folder)
+        list(in_parallel(write, missing, self.jobs, "simulating", "shard"))
+        return _joined([_read_shard(_path(folder, shard)) for shard in shards])
+
+
+def _path(folder: Path, seeds: range) -> Path:
+    return folder / f"{seeds.start}-{seeds.stop}.npz"
+
+
+def _write_shard(recipe: Recipe, folder: Path, seeds: range) -> None:
+    arrays = _joined([recipe(seed) for seed in seeds])
+    write_whole(_path(folder, seeds), lambda path: np.savez_compressed(path, **arrays))
+
+
+def _read_shard(path: Path) -> Examples:
+    with np.load(path) as shard:
+        return dict(shard)
+
+
+def _joined(parts: list[Examples]) -> Examples:
+    arrays = defaultdict(list)
+    for part in parts:
+        for name, array in part.items():
+            arrays[name].append(array)
+    return {
+        name: np.concatenate([array for array in found if len(array)] or found)
+        for name, found in arrays.items()
+    }

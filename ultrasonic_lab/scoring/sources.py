@@ -1,0 +1,79 @@
+"""Score one scene of a benchmark, or one labelled bag."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from human_perception.action.features import STEP_SECONDS
+from human_perception.action.recogniser import Recogniser
+from human_perception.segmentation.segmenter import Segmenter
+from ultrasonic_beamformer.beamformer import Beamformer
+from ultrasonic_beamformer.sound_image import ReferenceMap
+from ultrasonic_core.bag import read_odometry, read_pings
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.odometry import Odometry
+from ultrasonic_core.truth_bag import read_truth
+from ultrasonic_lab.benchmark import Suite
+from ultrasonic_lab.examples import empty_room
+from ultrasonic_lab.process import Pipeline
+from ultrasonic_lab.scoring.predictions import read_predictions, run
+from ultrasonic_lab.scoring.tally import SCORED_FROM, Outcome, Tally
+from ultrasonic_sim.library import MotionLibrary
+from ultrasonic_sim.simulator import Simulator
+
+
+@dataclass(frozen=True)
+class Models:
+    """The models to score; `None` is the shipped one."""
+
+    segmentation: Path | None = None
+    action: Path | None = None
+
+    def pipeline(self, odometry: Odometry, reference: ReferenceMap | None = None) -> Pipeline:
+        """Return the stages, as `ultrasonic process` runs them."""
+        segmenter = Segmenter(self.segmentation, odometry)
+        return Pipeline(Beamformer(reference), segmenter, Recogniser(self.action))
+
+
+def score_scene(
+    suite: Suite, library: MotionLibrary | None, method: Models | Path, seed: int
+) -> Outcome:
+    """Score models, or the file `<seed>.npz` in a folder of predictions."""
+    scene, profile = suite.scene(seed, library), suite.profile
+    simulator = Simulator(scene, profile, library)
+    if isinstance(method, Path):
+        at = read_predictions(method / f"{seed}.npz", simulator.count)
+        predictions = (at(index) for index in range(simulator.count))
+    else:
+        odometry = Odometry()
+        for index in range(simulator.count):
+            odometry.add(simulator.stamp(index), simulator.odometry(index))
+        # The paper's sound image is at its best with a fresh map of the very same room.
+        mapped = profile.channels > 1 and not scene.robot.legs
+        reference = empty_room(scene, profile, library) if mapped else None
+        results = run(method.pipeline(odometry, reference), simulator.pings())
+        predictions = (prediction for _, prediction in results)
+    clips = {id: actor.acts[0].clip for id, actor in enumerate(scene.people, 1)}
+    subjects = {
+        id: library.clips[clip].split_group for id, clip in clips.items() if library and clip
+    }
+    tally, step = Tally(str(seed), subjects), max(round(STEP_SECONDS / profile.period), 1)
+    for index, prediction in enumerate(predictions):
+        if index % step == 0 and (t := index * profile.period) >= SCORED_FROM:
+            tally.add(t, simulator.truth(index), prediction)
+    return tally.outcome()
+
+
+def score_bag(models: Models, reference: ReferenceMap | None, path: Path) -> Outcome:
+    """Score the pings of a bag that have truth."""
+    odometry, tally = read_odometry(path), Tally(str(path), {})
+    truth_of, start, scored = read_truth(path, odometry), None, False
+    for ping, prediction in run(models.pipeline(odometry, reference), read_pings(path)):
+        start = ping.stamp if start is None else start
+        if (t := round((ping.stamp - start) * 1e-9, 3)) >= SCORED_FROM and (
+            truth := truth_of(ping)
+        ):
+            tally.add(t, truth, prediction)
+            scored = True
+    if not scored:
+        raise InputError(f"{path}: no ping after the first {SCORED_FROM:g} s has truth")
+    return tally.outcome()

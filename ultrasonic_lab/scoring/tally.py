@@ -1,0 +1,129 @@
+"""Count, ping by ping, what one scene adds to each score."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import motmetrics
+import numpy as np
+
+from ultrasonic_core.people import Truth
+from ultrasonic_lab.scoring.matching import GATE, assign, gaps, match_people
+from ultrasonic_lab.scoring.measures import MISSED, confusion, instance_ious, mean_iou
+from ultrasonic_lab.scoring.predictions import Prediction
+
+SCORED_FROM, LABELLED_FROM = 1.0, 2.0
+"""Seconds that a method may listen before its people, and its actions, are scored."""
+ERROR_BINS = np.linspace(0, GATE, 501)
+RANGES, HEIGHTS = (1.0, 2.0, 3.0), (0.5, 1.0)
+"""Metres at which the scores are broken down, by a person's range and by the mount's height."""
+_TRACKING = ["num_objects", "num_misses", "num_false_positives", "num_switches"]
+_TRACKING += ["num_predictions", "idtp"]
+
+Counts = dict[str, Any]
+"""Numbers and arrays that add up over pings, people and scenes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """One frame's true and predicted mask."""
+
+    iou: float
+    scene: str
+    t: float
+    true: np.ndarray
+    predicted: np.ndarray
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A scene's counts by motion subject, and its worst and best frame."""
+
+    counts: dict[str, Counts]
+    examples: list[Example]
+
+
+def add_counts(total: Counts, more: Counts, weight: float = 1.0) -> None:
+    """Add `more` to `total`."""
+    for name, value in more.items():
+        total[name] = total.get(name, 0) + weight * np.asarray(value)
+
+
+class Tally:
+    """Takes a scene's pings in order. `subjects` names who was captured for each true id."""
+
+    def __init__(self, scene: str, subjects: Mapping[int, str]) -> None:
+        self._scene, self._subjects = scene, subjects
+        self._shared: Counts = {}
+        self._own: dict[str, Counts] = defaultdict(dict)
+        self._tracks = motmetrics.MOTAccumulator(auto_id=True)
+        self._examples: list[Example] = []
+
+    def add(self, t: float, truth: Truth, prediction: Prediction) -> None:
+        """Score one ping, `t` seconds after the first."""
+        if t < SCORED_FROM:
+            return
+        mask = np.zeros_like(truth.mask) if prediction.mask is None else prediction.mask
+        silent = prediction.people is None and prediction.mask is None
+        counts: Counts = {"unanswered": (silent, 1), "with masks": prediction.mask is not None}
+        counts |= {"with people": prediction.people is not None}
+        alarm = self._track(truth, prediction)
+        if truth.mask.any():
+            iou = mean_iou(mask[None], truth.mask[None])
+            counts["IoU"] = iou, 1
+            examples = [*self._examples, Example(iou, self._scene, t, truth.mask, mask)]
+            self._examples = [pick(examples, key=lambda e: e.iou) for pick in (min, max)]
+        else:
+            counts["false alarms"] = (mask.any() if prediction.people is None else alarm), 1
+        add_counts(self._shared, counts)
+        self._people(t, truth, prediction, mask)
+
+    def outcome(self) -> Outcome:
+        """Return the counts. What belongs to no one person is shared evenly among the subjects."""
+        tracking = motmetrics.metrics.create().compute(self._tracks, metrics=_TRACKING)
+        shared = self._shared | {name: tracking[name].item() for name in _TRACKING}
+        for subject in (subjects := [*self._own] or [self._scene]):
+            add_counts(self._own[subject], shared, 1 / len(subjects))
+        return Outcome(dict(self._own), self._examples)
+
+    def _track(self, truth: Truth, prediction: Prediction) -> bool:
+        """Pass the people on to the tracking scores, and say whether any of them must be there.
+
+        Finding somebody who does not count, being out of view, is neither right nor wrong.
+        """
+        counted, found = [person for person, _ in truth.in_view()], prediction.people or ()
+        taken = assign(gaps(truth, counted, found)).values()
+        spare = [person for i, person in enumerate(found) if i not in taken]
+        hidden = [person for person in truth.people if person not in counted]
+        excused = [spare[i] for i in assign(gaps(truth, hidden, spare)).values()]
+        found = tuple(person for person in found if person not in excused)
+        ids = ([person.id for person in people] for people in (counted, found))
+        self._tracks.update(*ids, gaps(truth, counted, found))
+        return bool(found)
+
+    def _people(self, t: float, truth: Truth, prediction: Prediction, mask: np.ndarray) -> None:
+        matches = match_people(truth, prediction.people or ())
+        ious = instance_ious(mask, truth.mask, [person.mask_value for person, _, _ in matches])
+        sensor = (truth.base @ truth.rig.mount).position
+        for (person, action, found), iou in zip(matches, ious, strict=True):
+            counts: Counts = {"instance IoU": (iou, 1), "found": (found is not None, 1)}
+            if t >= LABELLED_FROM:
+                label = prediction.labels.get(found.id, MISSED) if found else MISSED
+                counts["confusion"] = confusion(*np.array([[action.scores.argmax()], [label]]))
+                counts["labelled"] = label == action.scores.argmax(), 1
+            groups = (
+                f"range {np.searchsorted(RANGES, np.linalg.norm(person.position - sensor))}",
+                f"mount {np.searchsorted(HEIGHTS, truth.rig.mount.position[2])}",
+                f"action {action.scores.argmax()}",
+            )
+            counts |= {
+                f"{name}, {group}": value
+                for name, value in counts.items()
+                for group in groups
+                if name != "confusion"
+            }
+            if found:
+                counts["errors"] = np.histogram(gaps(truth, [person], [found]), ERROR_BINS)[0]
+            subject = self._subjects.get(person.id, f"{self._scene} person {person.id}")
+            add_counts(self._own[subject], counts)

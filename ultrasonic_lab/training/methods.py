@@ -1,0 +1,122 @@
+"""The networks that can be trained, each with the settings of its paper."""
+
+import importlib
+import inspect
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from human_perception.model_card import Task
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.people import LABELS
+from ultrasonic_lab.cache import digest
+from ultrasonic_lab.training.dataset import Pairs
+from ultrasonic_lab.training.fit import Schedule, fit
+from ultrasonic_lab.training.networks.motion_net import MotionNet
+from ultrasonic_lab.training.networks.svm import Svm
+from ultrasonic_lab.training.networks.u_net import ProbabilisticUNet, UNet
+from ultrasonic_lab.training.networks.vae import BetaVae, ClVae, Vae
+from ultrasonic_lab.training.networks.vgg import Vgg
+
+_SVM_PINGS = 6000
+"""The most pings that a support vector machine is fitted to: its cost grows with their square."""
+
+
+@dataclass(frozen=True)
+class Method:
+    """A network and its training. `wide` holds the arguments that make it its published size."""
+
+    network: type[nn.Module]
+    schedule: Schedule = field(default_factory=Schedule)
+    wide: dict[str, Any] = field(default_factory=dict)
+
+    def view(self, pairs: Pairs) -> Pairs:
+        """Return what the network takes of some examples: for the SVM, pings spread over each."""
+        if self.network is not Svm:
+            return pairs
+        each = min(max(_SVM_PINGS // len(pairs), 1), 16)
+        pings = np.linspace(0, pairs.inputs.shape[1], each, endpoint=False).astype(int)
+        waves = pairs.inputs[:, pings].reshape(-1, 1, pairs.inputs.shape[2])
+        return Pairs({"inputs": waves, "targets": pairs.targets.repeat(each)}, pairs.name)
+
+    def trained(
+        self,
+        pairs: Pairs,
+        data: Path,
+        epochs: int | None = None,
+        wide: bool = False,
+        validate: Callable[[nn.Module], float] | None = None,
+        progress: bool = True,
+    ) -> nn.Module:
+        """Return the network, trained. Its checkpoint is kept in `data`."""
+        if self.network is Svm:
+            pairs = self.view(pairs)
+            return Svm(pairs.inputs, pairs.targets)
+        torch.manual_seed(0)
+        settings = self.wide if wide else {}
+        network = self._built(settings, *pairs[torch.zeros(2, dtype=torch.long)])
+        schedule = replace(self.schedule, epochs=epochs or self.schedule.epochs)
+        source = inspect.getsource(sys.modules[self.network.__module__])
+        name = digest(self.network.__name__, source, repr(network), schedule, pairs.name)
+        checkpoint = data / "checkpoints" / f"{name}.safetensors"
+        fit(network, pairs, schedule, checkpoint, validate, progress)
+        return network
+
+    def _built(self, settings: dict[str, Any], inputs: Any, targets: Any) -> nn.Module:
+        """Build the network and run it once, which also sizes its lazy layers."""
+        wanted = tuple(targets.shape) if targets.ndim > 1 else (len(targets), len(LABELS))
+        try:
+            network = self.network(**settings)
+            shape = tuple(network.eval()(inputs).shape)
+        except Exception as error:  # A user's network can raise anything.
+            cause = " ".join(str(error).split())
+            raise InputError(
+                f"{self.network.__name__}() fails on inputs of {tuple(inputs.shape)}: {cause}"
+            ) from error
+        if shape != wanted:
+            raise InputError(f"{self.network.__name__} returns {shape}, not logits of {wanted}")
+        # This layout is much faster on a CPU, but breaks the `view` that other networks may call.
+        if network.__module__.startswith("ultrasonic_lab"):
+            network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        return network
+
+
+_U_NET = {"width": 64, "levels": 5, "fold": 1}
+METHODS: dict[Task, dict[str, Method]] = {
+    "segmentation": {
+        "cl-vae": Method(ClVae, wide={"width": 64}),
+        "vae": Method(Vae, wide={"width": 64}),
+        "beta-vae": Method(BetaVae, wide={"width": 64}),
+        "u-net": Method(UNet, wide=_U_NET),
+        "probabilistic-u-net": Method(ProbabilisticUNet, wide=_U_NET | {"width": 32}),
+    },
+    "action": {
+        "motion-net": Method(MotionNet),
+        "vgg": Method(Vgg, Schedule(30, 12, 0.1, 0.9, 5e-4), {"width": 64, "fold": False}),
+        "svm": Method(Svm),
+    },
+}
+
+
+def find_method(task: Task, name: str) -> Method:
+    """Return a method by its name, or one for a user's `module:Class`."""
+    if name in METHODS[task]:
+        return METHODS[task][name]
+    module, colon, attribute = name.partition(":")
+    if not colon:
+        known = ", ".join(METHODS[task])
+        raise InputError(f"--model: {name!r} is not one of {known}, nor a module:Class")
+    sys.path.append(str(Path.cwd()))
+    try:
+        network = getattr(importlib.import_module(module), attribute)
+    except Exception as error:  # A user's module can raise anything.
+        raise InputError(f"--model: cannot import {name}: {error}") from error
+    if not (isinstance(network, type) and issubclass(network, nn.Module)):
+        raise InputError(f"--model: {name} is not a subclass of torch.nn.Module")
+    return Method(network)
