@@ -15,6 +15,7 @@
   <depend>std_msgs</depend>
 
   <!-- The Python libraries are listed in pyproject.toml. -->
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>

@@ -6,13 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from human_perception.model_card import CARD, GRAPH, ModelCard, Task
+from human_perception.model_card import CARD, GRAPH, GRAPH_INPUTS, Input, ModelCard, Task
 from ultrasonic_core.documents import read_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
 
 SHIPPED = Path(__file__).parent / "models"
-DEFAULT_METHODS = {"segmentation": ["cl-vae"], "action": ["motion-net"]}
+DEFAULT_METHODS = {
+    "detection": ["plan-net", "gate-net"],
+    "segmentation": ["silhouette-net"],
+    "action": ["history-net", "range-net"],
+}
 
 
 class Model:
@@ -42,9 +46,9 @@ class Model:
         """The shape of one input."""
         return self.session.get_inputs()[0].shape[1:]
 
-    def __call__(self, batch: np.ndarray) -> np.ndarray:
-        """Return probabilities for a float32 batch."""
-        return self.session.run(None, {"input": batch})[0]
+    def __call__(self, *batch: np.ndarray) -> np.ndarray:
+        """Run the graph on a float32 batch: one array, or the two of a `PointBatch`."""
+        return self.session.run(None, dict(zip(GRAPH_INPUTS, batch, strict=False)))[0]
 
 
 @cache
@@ -64,11 +68,15 @@ class ModelChoice:
             if not name.exists():
                 known = ", ".join(sorted({model.card.method for model in shipped}))
                 raise InputError(f"{name}: no such model folder; shipped for {task}: {known}")
-            self._models = [Model(name)]
+            self._models = [Model(name / task if (name / task / CARD).exists() else name)]
             if (found := self._models[0].card.task) != task:
                 raise InputError(f"{name}: a model for {found}, not for {task}")
         for model in self._models:
             model.session  # noqa: B018 - loading now keeps the first ping from waiting for it
+
+    def reads(self, input: Input) -> bool:
+        """Say whether a model that may be chosen reads this input."""
+        return any(model.card.input == input for model in self._models)
 
     def for_sensor(self, profile: SensorProfile) -> Model | None:
         """Return the model that fits `profile`. It is an error if a named one does not."""

@@ -6,15 +6,27 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from ultrasonic_core.documents import Document
+from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
 
-Task = Literal["segmentation", "action"]
-Input = Literal["sound-image", "motion", "wave", "envelope"]
+Task = Literal["detection", "segmentation", "action"]
+Input = Literal["points", "sound-image", "ranges", "wave", "envelope"]
 INPUTS: dict[Task, tuple[Input, ...]] = {
-    "segmentation": ("sound-image",),
-    "action": ("motion", "wave", "envelope"),
+    "detection": ("points", "ranges"),
+    "segmentation": ("points", "sound-image"),
+    "action": ("points", "ranges", "wave", "envelope"),
 }
 CARD, GRAPH, WEIGHTS = "card.yaml", "model.onnx", "weights.safetensors"
+GRAPH_INPUTS = ("input", "context")
+
+
+def inputs_for(task: Task, profile: SensorProfile) -> list[Input]:
+    """List what a model can read of a sensor, the default first."""
+    array = profile.channels > 1
+    possible = [name for name in INPUTS[task] if (name in INPUTS["segmentation"]) == array]
+    if not possible:
+        raise InputError(f"{profile.name} has one microphone, which gives no direction for {task}")
+    return possible
 
 
 class Tolerance(Document):
@@ -35,7 +47,8 @@ class ModelCard(Document):
     settings: dict[str, int | float | str] = Field(default_factory=dict)
     classes: tuple[str, ...]
     sensor: SensorProfile
-    tolerance: Tolerance = Tolerance()
+    tolerance: Tolerance | None = Tolerance()
+    """`None` fits every array."""
     training_data: str
     command: str
     scores: dict[str, float] = Field(default_factory=dict)
@@ -49,6 +62,8 @@ class ModelCard(Document):
     def mismatch(self, profile: SensorProfile) -> str | None:
         """Name the first field in which `profile` is too different, or return `None`."""
         own, allowed = self.sensor, self.tolerance
+        if allowed is None:
+            return None if profile.channels > 1 else "microphones"
         if profile.channels != own.channels:
             return "microphones"
         # Wiring order does not reach a model, so each microphone may match any other.

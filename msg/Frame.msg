@@ -10,5 +10,5 @@ float32[] image    # the sound image, row by row; empty if there is none
 bool has_points
 float32[] points   # x, y, z, intensity and snr per point, in the sensor's frame
 bool has_moving
-float32[] moving   # likewise, for what changed since the ping before
+float32[] moving   # likewise, with four more fields, for what departs from the usual echo
 float32[] wave     # a single microphone's reflected wave; empty for an array

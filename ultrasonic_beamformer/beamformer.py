@@ -12,9 +12,10 @@ from ultrasonic_beamformer.reflected_wave import reflected_wave
 from ultrasonic_beamformer.scan import Scanner
 from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map, sound_image
 from ultrasonic_core.compression import PulseCompressor
+from ultrasonic_core.echo_memory import EchoMemory
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.frame import Frame
-from ultrasonic_core.ping import Ping, Rig, follows
+from ultrasonic_core.ping import Ping, Rig
 
 _DEAD = 0.1
 """A microphone is dead below this share of the amplitude that the louder ones hear."""
@@ -33,13 +34,15 @@ class Beamformer:
         if not 0 <= reference_seconds <= 60:
             raise InputError(f"reference_seconds: {reference_seconds:g} is not from 0 to 60")
         self._reference, self._reference_seconds = reference, reference_seconds
+        self.image_wanted = self.points_wanted = True
+        """Whether to make the sound image, and the points with their scan. People need neither."""
         self._empty_room: list[Ping] = []
         self._rig: Rig | None = None
-        self._before: tuple[Ping, np.ndarray] | None = None
+        self._memory = EchoMemory()
 
     def reset(self) -> None:
-        """Forget the ping before."""
-        self._before = None
+        """Forget the pings before."""
+        self._memory.reset()
 
     def __call__(self, ping: Ping) -> Frame:
         """Process one ping."""
@@ -49,16 +52,19 @@ class Beamformer:
         ahead = echoes[:, : self._cells].mean(axis=0)
         frame = Frame(ping.rig, ping.stamp, ping.sequence, ahead, self._cell_size)
         if self._heat:
-            frame = replace(frame, image=self._image(self._heat, ping))
+            if self.image_wanted:
+                frame = replace(frame, image=self._image(self._heat, ping))
             echoes = self._drop_dead(ping.rig, echoes)
         else:
             frame = replace(frame, wave=reflected_wave(ping))
         if self._points:
-            points, moving = self._points(echoes), None
-            if self._before and follows(ping, self._before[0]):
-                moving = self._points.moving(echoes, self._before[1])
-            self._before = ping, echoes
-            frame = replace(frame, points=points, moving=moving, scan=self._scanner(points))
+            first, past = self._memory.blank, self._memory(ping, echoes)
+            # At the first ping nothing has moved yet. After a gap, anything may have.
+            if past or first:
+                frame = replace(frame, moving=self._points.moving(echoes, *past or (echoes,) * 2))
+            if self.points_wanted:
+                points = self._points(echoes)
+                frame = replace(frame, points=points, scan=self._scanner(points))
         return frame
 
     def _image(self, heat: HeatMapper, ping: Ping) -> np.ndarray:

@@ -11,9 +11,10 @@ _WIDEST = np.sin(np.radians(70))
 
 def _forward(sines: np.ndarray) -> np.ndarray:
     """Complete `(n, 2)` leftward and upward direction cosines to unit vectors."""
-    squared = np.einsum("ij,ij->i", sines, sines)
-    sines = sines / np.sqrt(np.maximum(squared, 1))[:, None]
-    return np.column_stack([np.sqrt(np.maximum(1 - squared, 0)), sines])
+    squared, units = sines[:, :1] ** 2 + sines[:, 1:] ** 2, np.empty((len(sines), 3))
+    units[:, :1] = np.sqrt(np.maximum(1 - squared, 0))
+    units[:, 1:] = sines / np.sqrt(np.maximum(squared, 1))
+    return units
 
 
 class DirectionFinder:
@@ -30,6 +31,9 @@ class DirectionFinder:
         # An axis along which the phase hardly changes measures nothing.
         self._axes = axes[spreads > 0.2]
         self._spreads = spreads[spreads > 0.2]
+        self._flat = np.abs(self._phases[:, 0]).max() < 0.05
+        self._unmixing = np.linalg.pinv(self._phases[:, 1:] @ self._axes.T).T
+        self._average = np.full((len(self._phases), 1), 1 / len(self._phases), np.complex64)
         self._scan = self._lattice(0.5)
         self._scan_weights = np.ascontiguousarray(self.steering(self._scan).conj().T)
         self._grating_lobes = self._find_grating_lobes()
@@ -37,7 +41,9 @@ class DirectionFinder:
     def steering(self, directions: np.ndarray, pitch: np.ndarray | float = 1.0) -> np.ndarray:
         """Return `(n, microphones)` plane waves, at `pitch` times the carrier's frequency."""
         phases = ((directions @ self._phases.T).T * pitch).T.astype(np.float32)
-        return np.cos(phases) + 1j * np.sin(phases)
+        waves = np.empty(phases.shape, np.complex64)
+        waves.real, waves.imag = np.cos(phases), np.sin(phases)
+        return waves
 
     def scan(self, snapshots: np.ndarray) -> np.ndarray:
         """Return the loudest coarse direction, `(n, 3)`, of `(n, microphones)` snapshots."""
@@ -49,16 +55,22 @@ class DirectionFinder:
         """Return better directions, and the `(n, microphones)` waves that they explain."""
         for _ in range(steps):
             aligned = snapshots * self.steering(directions, pitch).conj()
-            mean = aligned.mean(axis=1, keepdims=True)
+            mean = aligned @ self._average
             errors = (aligned * mean.conj()).imag / (np.abs(mean) ** 2 + 1e-30)
-            tilt = directions[:, None, 1:] / np.maximum(directions[:, None, :1], 0.3)
-            slopes = (self._phases[:, 1:] - self._phases[:, :1] * tilt) @ self._axes.T
-            transposed = slopes.transpose(0, 2, 1)
-            step = np.linalg.solve(transposed @ slopes, transposed @ errors[..., None])[..., 0]
-            step = np.clip(step / pitch[:, None], -0.5 / self._spreads, 0.5 / self._spreads)
+            step = self._step(errors, directions) / pitch[:, None]
+            step = np.minimum(np.maximum(step, -0.5 / self._spreads), 0.5 / self._spreads)
             directions = _forward(directions[:, 1:] + step @ self._axes)
         steering = self.steering(directions, pitch)
-        return directions, steering * (snapshots * steering.conj()).mean(axis=1, keepdims=True)
+        return directions, steering * ((snapshots * steering.conj()) @ self._average)
+
+    def _step(self, errors: np.ndarray, directions: np.ndarray) -> np.ndarray:
+        """Return the least-squares change of direction for `(n, microphones)` phase errors."""
+        if self._flat:
+            return errors @ self._unmixing
+        tilt = directions[:, None, 1:] / np.maximum(directions[:, None, :1], 0.3)
+        slopes = (self._phases[:, 1:] - self._phases[:, :1] * tilt) @ self._axes.T
+        transposed = slopes.transpose(0, 2, 1)
+        return np.linalg.solve(transposed @ slopes, transposed @ errors[..., None])[..., 0]
 
     def in_view(self, directions: np.ndarray) -> np.ndarray:
         """Say which `(n, 3)` directions no other direction can pass for."""

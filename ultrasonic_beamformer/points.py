@@ -17,8 +17,16 @@ _RANGE_SIDELOBES = 10 ** (-27 / 10)
 _SECOND_SOURCE = 10 ** (-9 / 10)
 """A weaker second wave in a cell could be a sidelobe that unequal microphones leave behind."""
 _EXPLAINED = 0.55
-_STILL_AIR = 10 ** (-17 / 10)
-"""What moving air can leave of a still echo's power in the difference of two pings."""
+_FAINT_SNR = 10 ** (10.5 / 10)
+"""The same for what moves, where a few false points in each ping do no harm."""
+_BY_CHANCE = 5e-5
+"""How often noise may fill as much of one beam as a wave that is kept."""
+_FAINT_SOURCE = 10 ** (-13 / 10)
+_GONE = 4.0
+_SAMPLED = 0.068
+"""Metres of path between the cells in which motion is looked for."""
+_STILL_AIR = 10 ** (-23 / 10)
+"""What calm air leaves of a still echo's power once its mean is subtracted."""
 
 
 class PointFinder:
@@ -34,6 +42,7 @@ class PointFinder:
         self._cell_path = self._cell_seconds * rig.sound_speed
         self._width = max(round(compressor.resolution / compressor.step), 1)
         self._pulse_cells = round(profile.pulse.duration / self._cell_seconds) + 2 * self._width
+        self._clear = _BY_CHANCE ** (-1 / (profile.channels - 1)) - 1
         self._direct = round(profile.direct_paths.mean() / self._cell_path)
         self._far = round(2 * profile.range[1] / self._cell_path)
         # The next ping's direct wave can fall into the end of the range gate.
@@ -43,38 +52,87 @@ class PointFinder:
         """Return the reflectors in `(microphones, cells)` echoes, as `Frame.points`."""
         power = cell_power(echoes)
         # Ringing only ever decays, so the quietest cell since the direct wave's peak bounds it.
-        loudest = self._direct + power[self._direct : self._direct + 2 * self._width].argmax()
+        loudest = self._loudest_direct(power)
         ringing = np.full(len(power), np.inf)
         ringing[loudest:] = np.minimum.accumulate(power[loudest:])
         # A ripple on an echo's tail does not rise far above the cells before it.
         valleys = minimum_filter1d(power, 2 * self._width + 1, origin=self._width)
-        cells, noise = self._loud(power, np.maximum(_OVER_RINGING * ringing, _PROMINENCE * valleys))
+        floor = np.maximum(_OVER_RINGING * ringing, _PROMINENCE * valleys)
+        floor, noise = self._levels(power, floor)
+        floor = np.maximum(floor, noise * (1 + 0.7 * _MIN_SNR / len(echoes)))
+        cells = 1 + np.flatnonzero((power[: len(floor)] > floor)[1:])
         cells = cells[(power[cells] > power[cells - 1]) & (power[cells] >= power[cells + 1])]
         before, peak, after = np.log(power[cells + np.array([[-1], [0], [1]])] + 1e-30)
         return self._locate(
             echoes, cells, (before - after) / (before - 2 * peak + after) / 2, noise
         )
 
-    def moving(self, echoes: np.ndarray, before: np.ndarray) -> np.ndarray:
-        """Return what changed between two pings, as `Frame.moving`.
+    def moving(self, echoes: np.ndarray, before: np.ndarray, usual: np.ndarray) -> np.ndarray:
+        """Return where `echoes` depart from the `usual` ones, as `Frame.moving`.
 
-        A body's echo is spread in range, so it is sampled evenly rather than at its peaks.
+        A body's echo is spread in range, so it is sampled evenly rather than at its peaks. Faint
+        and doubtful waves are kept, with what a model needs to weigh them.
         """
-        change = echoes - before
-        still = np.maximum(cell_power(echoes), cell_power(before))
-        cells, noise = self._loud(cell_power(change), _STILL_AIR * still)
-        cells = cells[cells % max(self._width // 2, 1) == 0]
-        return self._locate(change, cells, np.zeros(len(cells)), noise)
+        change, finder, channels = echoes - usual, self.directions, len(echoes)
+        power = cell_power(change)
+        floor, noise = self._levels(power, _STILL_AIR * cell_power(usual))
+        cells = np.arange(self._direct + 1, len(floor), max(round(_SAMPLED / self._cell_path), 1))
+        cells = cells[power[cells] > floor[cells]]
+        snapshots, pitch = change.T[cells], self._pitch(change, cells)
+        directions, waves = finder.refine(snapshots, finder.scan(snapshots), pitch, 1)
+        left = cell_power((rest := snapshots - waves).T)
+        two = np.flatnonzero((cell_power(waves.T) > 0.5 * left) & (channels >= 8))
+        second, other = finder.refine(rest[two], finder.scan(rest[two]), pitch[two], 1)
+        both, tone = snapshots[two], pitch[two]
+        directions[two], waves[two] = finder.refine(both - other, directions[two], tone, 1)
+        second, other = finder.refine(both - waves[two], second, tone, 1)
+        unexplained = cell_power((both - waves[two] - other).T)
+        left[two] = np.where(cell_power(other.T) > unexplained, unexplained, left[two])
+        cells, pitch, left = (
+            np.append(cells, cells[two]),
+            np.append(pitch, tone),
+            np.append(left, unexplained),
+        )
+        directions, waves = np.vstack([directions, second]), np.vstack([waves, other])
 
-    def _loud(self, power: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the cells above `floor`, range sidelobes and the noise, and every cell's noise."""
-        channels = self._rig.profile.channels
-        noise = local_noise(power[: self._far + 2], 40 * self._width, channels)
+        strength = cell_power(waves.T) + 1e-30
+        now, then = ((each.T[cells] * waves.conj()).mean(axis=1) for each in (echoes, before))
+        heard = np.abs(now) ** 2 + 1e-6 * strength**2
+        ratios = {
+            "snr": channels * strength / noise[cells],
+            "fast": np.abs(now - then) ** 2 / heard,
+            "slow": strength**2 / heard,
+            "share": strength / power[cells],
+        }
+        places, keep = self._place(cells, directions)
+        # Where something has gone, the change is loud and the echo itself is not.
+        keep &= (ratios["slow"] < _GONE) & (ratios["share"] > _FAINT_SOURCE)
+        # On a moving robot, clutter passes for noise. A wave that fills its cell needs no estimate.
+        clear = (strength > left * self._clear) & (channels >= 8)
+        keep &= clear | (ratios["snr"] > _FAINT_SNR)
+        emitted = self._pitch(echoes, np.array([self._loudest_direct(cell_power(echoes))]))
+        closing = (pitch / emitted - 1) * self._rig.sound_speed / 2
+        decibels = 10 * np.log10(np.transpose([*ratios.values()]) + 1e-6)
+        return np.column_stack([places, np.sqrt(strength), decibels, closing])[keep].astype("f4")
+
+    def _loudest_direct(self, power: np.ndarray) -> int:
+        return self._direct + int(power[self._direct : self._direct + 2 * self._width].argmax())
+
+    def _levels(self, power: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return `floor` raised to the range sidelobes, up to the gate's end, and the noise."""
+        noise = local_noise(power[: self._far + 2], 40 * self._width, self._rig.profile.channels)
         end = min(len(noise), int(self._next_direct)) - 1
         sidelobes = _RANGE_SIDELOBES * maximum_filter1d(power, 2 * self._pulse_cells + 1)
-        audible = noise[1:end] * (1 + 0.7 * _MIN_SNR / channels)
-        level = np.maximum(np.maximum(floor, sidelobes)[1:end], audible)
-        return 1 + np.flatnonzero(power[1:end] > level), noise
+        return np.maximum(floor, sidelobes)[:end], noise[:end]
+
+    def _place(self, cells: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the reflectors' places, and which of them are in range and in view."""
+        # The reflector lies on the ellipsoid whose foci are the emitter and the array.
+        paths, emitter = cells * self._cell_path, self._emitter
+        ranges = (paths**2 - emitter @ emitter) / (2 * (paths - directions @ emitter) + 1e-9)
+        near, far = self._rig.profile.range
+        keep = (ranges >= near) & (ranges <= far) & self.directions.in_view(directions)
+        return self._centre + ranges[:, None] * directions, keep
 
     def _locate(
         self, echoes: np.ndarray, cells: np.ndarray, fractions: np.ndarray, noise: np.ndarray
@@ -83,16 +141,10 @@ class PointFinder:
             return np.empty((0, len(POINT_FIELDS)), np.float32)
         snapshots, noise = np.ascontiguousarray(echoes[:, cells].T), noise[cells]
         index, directions, power = self._separate(snapshots, self._pitch(echoes, cells), noise)
-        # The reflector lies on the ellipsoid whose foci are the emitter and the array.
-        paths, emitter = (cells + fractions)[index] * self._cell_path, self._emitter
-        ranges = (paths**2 - emitter @ emitter) / (2 * (paths - directions @ emitter) + 1e-9)
+        places, keep = self._place((cells + fractions)[index], directions)
         snr = len(echoes) * power / noise[index]
-        near, far = self._rig.profile.range
-        keep = (snr > _MIN_SNR) & (ranges >= near) & (ranges <= far)
-        keep &= self.directions.in_view(directions)
-        places = self._centre + ranges[:, None] * directions
         points = np.column_stack([places, np.sqrt(power), 10 * np.log10(snr + 1e-9)])
-        return points[keep].astype(np.float32)
+        return points[keep & (snr > _MIN_SNR)].astype(np.float32)
 
     def _pitch(self, echoes: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """Measure each echo's frequency over the carrier's: emitters and air both shift it."""

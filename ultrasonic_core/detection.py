@@ -10,7 +10,7 @@ _QUANTILE = 0.25
 
 def cell_power(echoes: np.ndarray) -> np.ndarray:
     """Return the mean power over microphones of `(microphones, cells)` echoes."""
-    return (echoes.real**2 + echoes.imag**2).mean(axis=0)
+    return (echoes.real**2 + echoes.imag**2).sum(axis=0) / len(echoes)
 
 
 @lru_cache

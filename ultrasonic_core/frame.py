@@ -8,6 +8,9 @@ from ultrasonic_core.ping import Emission
 
 POINT_FIELDS = ("x", "y", "z", "intensity", "snr")
 """Metres in the sensor frame, amplitude as a share of full scale, and dB over the local noise."""
+MOVING_FIELDS = (*POINT_FIELDS, "fast", "slow", "share", "closing")
+"""In dB, the change since the last ping and from the usual echo, each over the echo itself, and
+the wave's share of its range cell; then the speed of approach by Doppler, in very coarse m/s."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,9 +28,10 @@ class Frame(Emission):
 
     `echoes` is the compressed, complex echo from straight ahead, `(cells,)`; cell `i` lies at
     `i * cell_size` metres, half the path from emitter to microphone. `image` is the sound image,
-    float32 `(rows, columns)`. `points` are all reflectors and `moving` are those that changed since
-    the ping before, each float32 `(n, 5)` with the columns `POINT_FIELDS`. After a gap there is
-    no ping before, so `moving` is `None`. `wave` is a single microphone's reflected wave, float32
+    float32 `(rows, columns)`. `points` are the clear reflectors, float32 rows of `POINT_FIELDS`.
+    `moving` samples all that departs from the usual echo, in rows of `MOVING_FIELDS`; after a long
+    gap nothing is usual, so it is `None`.
+    `wave` is a single microphone's reflected wave, float32
     `(samples,)`, as a share of its direct wave's peak.
     """
 

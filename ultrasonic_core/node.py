@@ -21,6 +21,7 @@ from rclpy.signals import SignalHandlerOptions
 from threadpoolctl import threadpool_limits
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.messages.standard import header
 from ultrasonic_core.messages.topics import NAMESPACE, Topic
 
 T = TypeVar("T")
@@ -28,6 +29,7 @@ Value = TypeVar("Value", bool, float, str)
 
 # Reliable, because RViz shows nothing from a best-effort publisher.
 _QOS = QoSProfile(depth=10)
+_OK, _ERROR = b"\x00", b"\x02"
 
 
 @cache
@@ -82,6 +84,25 @@ class StageNode(Node):
                     publisher.publish(message)
 
         return publish
+
+    def diagnose(self, problem: Callable[[], str | None]) -> None:
+        """Say on `/diagnostics`, once a second, what is wrong or that nothing is."""
+        kind = "diagnostic_msgs/DiagnosticArray"
+        publisher = self.create_publisher(message_class(kind), "/diagnostics", _QOS)
+
+        def report() -> None:
+            text = problem()
+            status = make(
+                "diagnostic_msgs/DiagnosticStatus",
+                level=_ERROR if text else _OK,
+                name=self.get_fully_qualified_name().lstrip("/"),
+                message=text or "OK",
+                hardware_id=self.get_namespace().lstrip("/"),
+            )
+            head = header(make, self.get_clock().now().nanoseconds, "")
+            publisher.publish(make(kind, header=head, status=[status]))
+
+        self.create_timer(1.0, report)
 
     def inlet(
         self,

@@ -4,11 +4,18 @@ import math
 from bisect import bisect_right
 from pathlib import Path
 
+import numpy as np
+from scipy.spatial.transform import Rotation
+
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.pose import ORIGIN, Pose
 
 _LOOK_BACK = 300_000_000
-_STALE = 1_000_000_000
+_STALE, _STALE_MOVING = 1_100_000_000, 550_000_000
+"""Nanoseconds for which the last pose of a resting base, and of a moving one, is carried on."""
+_BASELINE, _ON_TIME = 80_000_000, 200_000
+_FASTEST = 5.0
+"""A step of more m/s than this is a reset of the odometry, and no motion."""
 _STILL_METRES, _STILL_RADIANS = 0.002, 0.002
 
 
@@ -29,24 +36,46 @@ class Odometry:
         drop = self._index(before - _LOOK_BACK)
         del self._stamps[:drop], self._poses[:drop]
 
+    def known(self, stamp: int) -> bool:
+        """Say whether there has been any odometry by `stamp`."""
+        return bool(self._stamps) and self._stamps[0] <= stamp
+
     def pose(self, stamp: int) -> Pose | None:
-        """Return the latest pose, or `None` if there is no odometry."""
-        return self._poses[self._index(stamp)] if self._poses else None
+        """Return the base's pose, carried on from the last at its velocity, or `None` if too old.
 
-    def resting_pose(self, stamp: int) -> Pose | None:
-        """Return the base's pose, or `None` if it moves or odometry has stopped.
-
-        If there has never been odometry, the base is at the origin.
+        Until there is odometry, the base is at the origin.
         """
-        if not self._poses:
+        if not self.known(stamp):
             return ORIGIN
-        last = self._index(stamp)
-        if abs(stamp - self._stamps[last]) > _STALE:
+        last, seconds, shift, turn = self._motion(stamp, _BASELINE)
+        pose, age = self._poses[last], stamp - self._stamps[last]
+        if age > _STALE or (age > _STALE_MOVING and self.moves(stamp)):
             return None
-        now, then = self._poses[last], self._poses[self._index(self._stamps[last] - _LOOK_BACK)]
-        turn = math.acos(min((float((now.rotation * then.rotation).sum()) - 1) / 2, 1.0))
-        still = math.dist(now.position, then.position) < _STILL_METRES and turn < _STILL_RADIANS
-        return now if still else None
+        if age < _ON_TIME or not seconds or np.linalg.norm(shift) > _FASTEST * seconds:
+            return pose
+        share = min(age, _STALE_MOVING) * 1e-9 / seconds
+        # The chord of an arc turns by half as much as the heading, before and after.
+        shift = Rotation.from_rotvec(turn * (1 + share) / 2).apply(shift * share)
+        turned = Rotation.from_rotvec(turn * share) * Rotation.from_quat(pose.orientation)
+        return Pose(tuple((pose.position + shift).tolist()), tuple(turned.as_quat().tolist()))
+
+    def moves(self, stamp: int) -> bool:
+        """Say whether the base was last known to move."""
+        if not self.known(stamp):
+            return False
+        _, _, shift, turn = self._motion(stamp, _LOOK_BACK)
+        return bool(np.linalg.norm(shift) > _STILL_METRES or np.linalg.norm(turn) > _STILL_RADIANS)
+
+    def _motion(self, stamp: int, baseline: int) -> tuple[int, float, np.ndarray, np.ndarray]:
+        """Return the last pose's index, and the seconds, shift and turn from one before it."""
+        last = self._index(stamp)
+        first = self._index(self._stamps[last] - baseline)
+        then, now = self._poses[first], self._poses[last]
+        turn = np.zeros(3)
+        if now.orientation != then.orientation:
+            turn = Rotation.from_matrix(now.rotation @ then.rotation.T).as_rotvec()
+        seconds = (self._stamps[last] - self._stamps[first]) * 1e-9
+        return last, seconds, np.subtract(now.position, then.position), turn
 
     def check_overlap(self, start: float, stop: float) -> None:
         """Refuse poses that all lie outside a recording from `start` to `stop` seconds."""

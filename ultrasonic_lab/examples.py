@@ -1,24 +1,16 @@
 """Turn a simulated scene into a network's `inputs` and `targets`, through the live stages."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 
-from human_perception.action.features import STEP_SECONDS, MotionWindows
 from human_perception.action.waves import WINDOW_SECONDS
-from human_perception.model_card import Input
-from human_perception.tracking.tracker import Tracker
-from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_beamformer.heat_map import HeatMapper
 from ultrasonic_beamformer.reflected_wave import reflected_wave
 from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map, sound_image
 from ultrasonic_core.profile import SensorProfile
 from ultrasonic_lab.cache import Examples
-from ultrasonic_lab.scoring.matching import match_people
 from ultrasonic_sim.library import MotionLibrary
-from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 
@@ -55,44 +47,3 @@ def wave_examples(simulator: Simulator) -> Examples:
             windows.append([reflected_wave(simulator.ping(i)) for i in range(end - length, end)])
             labels.append(action.scores.argmax())
     return {"inputs": np.array(windows, np.float16), "targets": np.array(labels, int)}
-
-
-def motion_examples(simulator: Simulator) -> Examples:
-    """Return the `(features, steps)` windows of the people who were found, and their labels."""
-    beamformer, tracker, windows = Beamformer(), Tracker(), MotionWindows()
-    every = 8 * max(round(STEP_SECONDS / simulator.rig.profile.period), 1)
-    latest: dict[int, np.ndarray] = {}
-    inputs, labels = [], []
-    for ping in simulator.pings():
-        sighting = tracker(beamformer(ping))
-        latest |= windows(sighting)
-        if (simulator.count - 1 - ping.sequence) % every == 0:
-            truth = simulator.truth(ping.sequence)
-            for _, action, found in match_people(truth, sighting.people):
-                if found and found.id in latest:
-                    inputs.append(latest[found.id])
-                    labels.append(action.scores.argmax())
-    return {"inputs": np.array(inputs, np.float16), "targets": np.array(labels, int)}
-
-
-@dataclass(frozen=True)
-class RandomExamples:
-    """The recipe for one kind of input from random scenes."""
-
-    input: Input
-    profile: SensorProfile
-    library: MotionLibrary | None = field(repr=False)
-    fingerprint: int | None
-
-    def __call__(self, seed: int) -> Examples:
-        """Simulate one scene."""
-        alone = self.profile.channels == 1
-        mix = Mix(3.2, (1,) if alone else (1, 1, 2, 2, 3, 4), (0.2, 0.85))
-        scene = random_scene(seed, self.profile, mix, self.library)
-        simulator = Simulator(scene, self.profile, self.library)
-        if self.input == "sound-image":
-            # A quarter of the scenes keep the room in the image, as when a user gives no reference.
-            reference = empty_room(scene, self.profile, self.library) if seed % 4 else None
-            pings = range(simulator.count - 1, 0, -max(simulator.count // 4, 1))
-            return image_examples(simulator, reference, islice(pings, 3))
-        return motion_examples(simulator) if self.input == "motion" else wave_examples(simulator)

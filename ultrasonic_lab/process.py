@@ -54,6 +54,7 @@ def process(
 ) -> Outcome:
     """Write `bag`, `people.csv` and `report.html` into `folder`, from one ping or more."""
     summary, start, blind, heard = None, 0, 0, 0
+    odometry = pipeline.segmenter.odometry
     animation = Animation("simulated" if truth else "")
     with BagWriter(folder / "bag") as bag, (folder / "people.csv").open("w", newline="") as file:
         table = csv.writer(file, lineterminator="\n")
@@ -67,7 +68,7 @@ def process(
             summary.add(t, frame, sighting, labels)
             if truth:
                 bag.write(topics.TRUTH, truth(ping.sequence), ping.stamp)
-            elif base := pipeline.segmenter.odometry.pose(ping.stamp):
+            elif odometry.known(ping.stamp) and (base := odometry.pose(ping.stamp)):
                 bag.write([topics.ODOMETRY], (ping.stamp, base), ping.stamp)
             bag.write([topics.ECHO], ping, ping.stamp)
             bag.write(topics.BEAMFORMER, frame, ping.stamp)
@@ -96,7 +97,7 @@ def process(
         visits=summary.visits,
         period=profile.period,
         ranges=summary.range_plot(),
-        models=[model.card for model in models if model],
+        models=[model.card for model in (pipeline.segmenter.detector, *models) if model],
     )
     (folder / "report.html").write_text(page, "utf-8", "replace")
     return outcome

@@ -13,9 +13,7 @@ class ActionNode(StageNode):
 
     def __init__(self) -> None:
         super().__init__("action")
-        self._stage = Recogniser(
-            self.path_setting("model", "A model folder; empty for a shipped one.")
-        )
+        self._stage = Recogniser(self.path_setting("model", "A model folder or a shipped method."))
         self._publish = self.outlet([ACTIONS])
         self.inlet(SIGHTING, read_sighting, self._recognise)
 

@@ -1,17 +1,29 @@
 """The action stage: a `Sighting` in, an `Activity` out."""
 
+from collections import deque
 from pathlib import Path
 
 import numpy as np
 
-from human_perception.action.features import MotionWindows
+from human_perception.action.points import PointWindows
+from human_perception.action.ranges import RangeWindows
 from human_perception.action.waves import WaveWindows
 from human_perception.model import Model, ModelChoice
 from ultrasonic_core.people import Action, Activity, Sighting
 from ultrasonic_core.profile import SensorProfile
 
-_SMOOTHING = 0.15
-"""The newest window's share of the scores."""
+_EVERY_SECONDS = 0.09
+_AVERAGED = 5
+"""Windows of 1.6 s whose scores are averaged, so that a label rests on the last 2 s."""
+
+Windows = PointWindows | RangeWindows | WaveWindows
+
+
+def _windows(model: Model) -> Windows:
+    if model.card.input in ("wave", "envelope"):
+        pings, samples = model.shape
+        return WaveWindows(pings, samples, model.card.input == "envelope")
+    return PointWindows() if model.card.input == "points" else RangeWindows()
 
 
 class Recogniser:
@@ -21,29 +33,30 @@ class Recogniser:
         self.model: Model | None = None
         self._choice = ModelChoice("action", model)
         self._profile: SensorProfile | None = None
-        self._windows: MotionWindows | WaveWindows = MotionWindows()
-        self._scores: dict[int, np.ndarray] = {}
+        self.reset()
 
     def reset(self) -> None:
         """Forget everybody."""
-        self._windows.reset()
-        self._scores = {}
+        self._windows = _windows(self.model) if self.model else None
+        self._scores: dict[int, deque[np.ndarray]] = {}
+        self._asked = 0
 
     def __call__(self, sighting: Sighting) -> Activity | None:
         """Process one sighting. `None` means that there is no model for its sensor."""
-        frame = sighting.frame
+        frame, people = sighting.frame, sighting.people
         if frame.rig.profile != self._profile:
             self.model = self._choice.for_sensor(frame.rig.profile)
             self._profile = frame.rig.profile
-            if self.model and self.model.card.input != "motion":
-                pings, samples = self.model.shape
-                self._windows = WaveWindows(pings, samples, self.model.card.input == "envelope")
-        if self.model is None:
+            self.reset()
+        if not (self.model and self._windows):
             return None
-        scores = {p.id: self._scores[p.id] for p in sighting.people if p.id in self._scores}
-        if windows := self._windows(sighting):
-            for id, new in zip(windows, self.model(np.stack([*windows.values()])), strict=True):
-                scores[id] = (1 - _SMOOTHING) * scores.get(id, new) + _SMOOTHING * new
-        self._scores = scores
-        actions = tuple(Action(id, values) for id, values in scores.items())
-        return Activity(frame.rig, frame.stamp, frame.sequence, actions)
+        self._scores = {p.id: self._scores.get(p.id, deque(maxlen=_AVERAGED)) for p in people}
+        due = not (
+            0 <= frame.stamp - self._asked < _EVERY_SECONDS * 1e9 and all(self._scores.values())
+        )
+        if self._windows.add(sighting) and people and due:
+            self._asked = frame.stamp
+            for person, new in zip(people, self.model(*self._windows.inputs(people)), strict=True):
+                self._scores[person.id].append(new)
+        actions = (Action(id, np.mean(each, axis=0)) for id, each in self._scores.items() if each)
+        return Activity(frame.rig, frame.stamp, frame.sequence, tuple(actions))

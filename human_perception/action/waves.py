@@ -1,14 +1,14 @@
 """The features F_ref and F_env of Tanigawa and Ishii: reflected waves, ping after ping."""
 
 from collections import deque
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.signal import hilbert, resample
 
-from human_perception.action.features import STEP_SECONDS
-from human_perception.tracking.tracker import within_a_track
+from human_perception.cloud import within_a_track
 from ultrasonic_core.frame import Frame
-from ultrasonic_core.people import Sighting
+from ultrasonic_core.people import Person, Sighting
 
 WINDOW_SECONDS = 1.51
 """128 pings of the paper's sensor."""
@@ -31,8 +31,8 @@ class WaveWindows:
         """Forget the past."""
         self._waves.clear()
 
-    def __call__(self, sighting: Sighting) -> dict[int, np.ndarray]:
-        """Once a step, return the `(pings, samples)` window for the one person in front."""
+    def add(self, sighting: Sighting) -> bool:
+        """Take in a sighting, and say whether the window is full."""
         frame = sighting.frame
         if not within_a_track(frame, self._before):
             self.reset()
@@ -41,7 +41,8 @@ class WaveWindows:
         if len(wave) != self._samples:
             wave = resample(wave, self._samples)
         self._waves.append(envelope(wave) if self._envelopes else wave)
-        step = max(round(STEP_SECONDS / frame.rig.profile.period), 1)
-        if frame.sequence % step or len(self._waves) != self._waves.maxlen:
-            return {}
-        return {person.id: np.array(self._waves) for person in sighting.people}
+        return len(self._waves) == self._waves.maxlen
+
+    def inputs(self, people: Sequence[Person]) -> tuple[np.ndarray]:
+        """Return `(people, pings, samples)`: the whole range is the one person's."""
+        return (np.array([self._waves] * len(people)),)

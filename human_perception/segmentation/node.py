@@ -24,17 +24,26 @@ class SegmentationNode(StageNode):
     def __init__(self) -> None:
         super().__init__("segmentation")
         self._stage = Segmenter(
-            self.path_setting("model", "A model folder; empty for a shipped one.")
+            self.path_setting("model", "A model folder or a shipped method, for the masks."),
+            detector=self.path_setting("detector", "A model folder, for finding people."),
         )
         self._publish = self.outlet([*SEGMENTATION, SIGHTING])
         self.inlet(ODOMETRY, _read_odometry, self._move, ours=False)
         self.inlet(FRAME, read_frame, self._segment)
+        self._heard = False
+        self.diagnose(self._problem)
+
+    def _problem(self) -> str | None:
+        heard, self._heard = self._heard, False
+        problem = self._stage.problem if heard else "no pings arrive"
+        return problem and f"No people are reported: {problem}."
 
     def _move(self, stamped: tuple[int, Pose]) -> None:
         self._stage.odometry.add(*stamped)
         self._stage.odometry.forget(stamped[0] - _ODOMETRY_KEPT)
 
     def _segment(self, frame: Frame) -> None:
+        self._heard = True
         if sighting := self._stage(frame):
             self._publish(sighting)
         if self._stage.model is None:

@@ -1,108 +1,79 @@
-"""Group moving points into people and follow them."""
+"""Follow detections from one search to the next."""
 
 import itertools
+from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
-from human_perception.tracking.range_motion import RangeMotion
-from human_perception.tracking.track import LYING, Track
-from ultrasonic_core.frame import Frame
-from ultrasonic_core.people import Sighting
-from ultrasonic_core.ping import follows
-from ultrasonic_core.pose import ORIGIN, Pose
+from human_perception.cloud import COAST_SECONDS
+from human_perception.tracking.detector import Detection
+from human_perception.tracking.track import Track
+from ultrasonic_core.people import Person
 
-COAST_SECONDS = 0.9
-_REACH, _REACH_LYING = 0.65, 1.15
-"""Metres from a body's middle within which points are its own; legs on the floor reach farther."""
-_ELBOW_ROOM = 1.35
-"""Nobody new appears within this many reaches of somebody: that would be an arm or a leg."""
-_CONFIRMED = 0.55
-_HEIGHTS = (-0.1, 2.4)
-
-
-def within_a_track(later: Frame, earlier: Frame | None) -> bool:
-    """Say whether the gap between two frames is short enough for people to be followed over it."""
-    return bool(
-        earlier and follows(later, earlier, int(COAST_SECONDS / later.rig.profile.period) + 1)
-    )
+GATE = 0.8
+CONFIRMED, DOUBTED = 0.6, 0.2
+"""The confidence at which a track becomes a person, and at which it stops being one."""
+SAME_BODY = 0.4
 
 
 class Tracker:
-    """Anything that keeps moving, if only by breathing, is a person. The sensor must be still."""
+    """Gives ids to the detections that persist."""
 
     def __init__(self) -> None:
         self._ids = itertools.count(1)
-        self._range_motion = RangeMotion()
         self.reset()
 
     def reset(self) -> None:
         """Forget everybody. Their ids are not used again."""
         self._tracks: list[Track] = []
-        self._before: Frame | None = None
-        self._range_motion.reset()
+        self._now = self._searched = -np.inf
 
-    def __call__(self, frame: Frame, base: Pose = ORIGIN) -> Sighting:
-        """Take in one frame, heard with the robot's base at `base` in `odom`."""
-        if not within_a_track(frame, self._before):
-            self.reset()
-        t, sensor = frame.stamp * 1e-9, base @ frame.rig.mount
-        dt = (frame.stamp - (self._before or frame).stamp) * 1e-9
-        self._before = frame
+    def __call__(self, t: float, found: Sequence[Detection] | None) -> tuple[Person, ...]:
+        """Move on to `t` seconds, where `found` is the outcome of a search, if there was one."""
         for track in self._tracks:
-            track.predict(dt)
-        alone = frame.rig.profile.channels == 1
-        moving = self._moving(frame)
-        if moving is not None:
-            points = sensor.to_parent(moving)
-            heights = points[:, 2] - base.position[2]
-            points = points[(heights > _HEIGHTS[0]) & (heights < _HEIGHTS[1]) | alone]
-            self._assign(t, frame.rig.profile.period, points, alone)
+            track.predict(t - self._now)
+        self._now = t
+        if found is not None:
+            # One search after a gap is no more evidence than any other.
+            self._update(t, min(t - self._searched, 0.1), found)
+            self._searched = t
         self._review(t)
-        known = [track for track in self._tracks if track.id]
-        people = tuple(track.person(np.array(sensor.position)) for track in known)
-        cloud = np.vstack([np.empty((0, 3)), *(track.cloud() for track in known)])
-        return Sighting(frame, sensor, people, cloud)
+        return tuple(track.person() for track in self._tracks if track.id)
 
-    def _moving(self, frame: Frame) -> np.ndarray | None:
-        if frame.rig.profile.channels > 1:
-            return None if frame.moving is None else frame.moving[:, :3]
-        change = self._range_motion(frame)
-        return change.points() if change else None
-
-    def _assign(self, t: float, dt: float, points: np.ndarray, alone: bool) -> None:
-        """Give each point to the nearest body in reach, and start tracks on the rest."""
-        if self._tracks:
-            reaches = cdist(points[:, :2], [track.place for track in self._tracks])
-            low = (points[:, 2:] < LYING) | [track.lying for track in self._tracks]
-            reaches /= np.inf if alone else np.where(low, _REACH_LYING, _REACH)
-            # A known person has the first claim over a track that may be only noise.
-            owners = (reaches + [0.0 if track.id else 0.5 for track in self._tracks]).argmin(axis=1)
-            for index, track in enumerate(self._tracks):
-                track.update(t, dt, points[(owners == index) & (reaches[:, index] < 1)])
-            points = points[reaches.min(axis=1) > _ELBOW_ROOM]
-        while len(points):
-            gaps = cdist(points[:, :2], points[:, :2])
-            around = gaps[(gaps < _REACH / 2).sum(axis=1).argmax()]
-            self._tracks.append(Track(t, points[around < _REACH]))
-            points = points[around > _REACH * _ELBOW_ROOM]
+    def _update(self, t: float, dt: float, found: Sequence[Detection]) -> None:
+        free = list(found)
+        # A known person has the first claim over a track that may be only noise.
+        for known in (True, False):
+            tracks = [track for track in self._tracks if bool(track.id) == known]
+            pairs = _pairs(tracks, free) if tracks and free else {}
+            for index, track in enumerate(tracks):
+                track.update(t, dt, pairs.get(index))
+            free = [each for each in free if each not in pairs.values()]
+        self._tracks += [Track(t, dt, each) for each in free]
 
     def _review(self, t: float) -> None:
-        """Drop the lost and the doubled, oldest first, and confirm the convincing."""
+        """Drop the lost and the doubled, and confirm the convincing."""
         kept: list[Track] = []
-        for track in sorted(self._tracks, key=lambda track: (not track.id, track.born)):
+        for track in sorted(self._tracks, key=lambda track: (not track.id, -track.confidence)):
             lost = t - track.seen > (COAST_SECONDS if track.id else COAST_SECONDS / 3)
-            if not lost and not any(_same_body(track, other) for other in kept):
+            lost |= bool(track.id) and track.confidence < DOUBTED
+            # Two people who brush past each other are both still found, or soon will be.
+            rivals = kept if not track.id or t - track.seen > COAST_SECONDS / 3 else []
+            if not (lost or any(np.hypot(*(track.place - r.place)) < SAME_BODY for r in rivals)):
                 kept.append(track)
-        self._tracks = kept
         for track in kept:
-            if not track.id and track.confidence > _CONFIRMED:
+            if not track.id and track.confidence > CONFIRMED:
                 track.id = next(self._ids)
                 used = {other.mask_value for other in kept}
                 values = ((track.id - 1 + skip) % 255 + 1 for skip in range(255))
                 track.mask_value = next(value for value in values if value not in used)
+        self._tracks = sorted(kept, key=lambda track: track.id)
 
 
-def _same_body(one: Track, other: Track) -> bool:
-    apart = _REACH_LYING if one.lying and other.lying else 0.7 * _REACH
-    return bool(np.hypot(*(one.place - other.place)) < apart)
+def _pairs(tracks: list[Track], found: list[Detection]) -> dict[int, Detection]:
+    gaps = cdist([track.place for track in tracks], [each.position[:2] for each in found])
+    costs = np.where(gaps < GATE, gaps - 0.5 * np.array([d.probability for d in found]), GATE)
+    rows, columns = linear_sum_assignment(costs)
+    return {r: found[c] for r, c in zip(rows, columns, strict=True) if gaps[r, c] < GATE}

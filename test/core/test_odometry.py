@@ -26,13 +26,36 @@ def test_an_impossible_mount_is_refused(settings):
         mount_pose(**settings)
 
 
-def test_the_base_rests_only_between_moves():
+def test_the_base_moves_only_between_rests():
     odometry = Odometry()
-    assert odometry.resting_pose(0) == ORIGIN
+    assert odometry.pose(0) == ORIGIN and not odometry.moves(0)
     for step, x in enumerate([0.0] * 10 + list(np.linspace(0, 1, 10)) + [1.0] * 10):
         odometry.add(step * 10**8, mount_pose(height=0, x=x))
-    poses = [odometry.resting_pose(step * 10**8) for step in (5, 15, 28)]
-    assert [pose and pose.position[0] for pose in poses] == [0.0, None, 1.0]
+    assert [odometry.moves(step * 10**8) for step in (5, 15, 28)] == [False, True, False]
+
+
+def on_a_circle(t):
+    return mount_pose(height=0, x=np.sin(0.6 * t), y=1 - np.cos(0.6 * t), yaw=np.degrees(0.6 * t))
+
+
+@pytest.mark.parametrize("late", [0, 0.03, 0.09, 0.4])
+def test_a_pose_is_carried_to_the_stamp_from_the_past_alone(late):
+    live, offline, stamp = Odometry(), Odometry(), round((1 + late) * 1e9)
+    for step in range(11):
+        live.add(step * 10**8, on_a_circle(step / 10))
+        offline.add(step * 10**8, on_a_circle(step / 10))
+    offline.add(stamp + 1, ORIGIN)
+    assert live.pose(stamp) == offline.pose(stamp)
+    np.testing.assert_allclose(live.pose(stamp).position, on_a_circle(1 + late).position, atol=1e-3)
+    np.testing.assert_allclose(live.pose(stamp).rotation, on_a_circle(1 + late).rotation, atol=1e-6)
+    assert live.pose(round(1.6e9)) is None
+
+
+def test_a_reset_of_the_odometry_is_not_carried_on():
+    odometry = Odometry()
+    odometry.add(0, mount_pose(height=0, x=4))
+    odometry.add(10**8, ORIGIN)
+    assert odometry.pose(15 * 10**7) == ORIGIN
 
 
 def test_reads_a_tum_file(tmp_path):

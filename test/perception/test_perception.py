@@ -85,19 +85,13 @@ def test_a_short_gap_keeps_ids_and_a_loop_does_not():
     assert len(ids(frames[161:200]) - before) == 2
 
 
-def test_people_are_placed_in_odom_and_withheld_while_driving():
-    frames, parked, driving = [result[1] for result in demo(ARRAY)][100:130], Odometry(), Odometry()
-    (stopped := Odometry()).add(frames[0].stamp, mount_pose(height=0))
+def test_people_are_placed_in_odom():
+    frames, parked = [result[1] for result in demo(ARRAY)][100:130], Odometry()
     for frame in frames:
         parked.add(frame.stamp, mount_pose(height=0, x=4, y=1, yaw=90))
-        driving.add(frame.stamp, mount_pose(height=0, x=0.3 * frame.stamp * 1e-9))
-    plain, moved, blind = (
-        [*map(Segmenter(None, each), frames)][-1] for each in (None, parked, driving)
-    )
+    plain, moved = ([*map(Segmenter(None, each), frames)][-1] for each in (None, parked))
     x, y, z = plain.people[0].position
     np.testing.assert_allclose(moved.people[0].position, (4 - y, 1 + x, z), atol=0.02)
-    assert blind is None
-    assert Segmenter(None, stopped)(frames[-1]) is None
 
 
 def test_shipped_models_are_small_and_whole():

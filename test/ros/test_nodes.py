@@ -165,3 +165,26 @@ def test_ros2_launch_publishes_every_topic(graph):
     assert graph.stop("launch") == 0
     assert "person 1 appears" in graph.output("launch")
     assert "Traceback" not in graph.output("launch")
+
+
+def test_diagnostics_say_when_odometry_stops(graph, tmp_path):
+    from ultrasonic_core.node import make, message_class
+    from ultrasonic_core.pose import ORIGIN
+
+    soundfile.write(wav := tmp_path / "a.wav", open_air(ARRAY, pings=40).recording().T, 192000)
+    graph.listen([topics.Topic("/diagnostics", "diagnostic_msgs/DiagnosticArray", None)])
+    publisher = graph.node.create_publisher(message_class(topics.ODOMETRY.type), "/odom", 10)
+
+    def send():
+        now = graph.node.get_clock().now().nanoseconds
+        publisher.publish(topics.ODOMETRY.build(make, (now, ORIGIN)))
+
+    def said():
+        return [message.status[0].message for message in graph.heard["/diagnostics"][-2:]]
+
+    timer = graph.node.create_timer(0.05, send)
+    graph.start("pipeline", file=wav, loop="true")
+    graph.until(lambda: said() == ["OK", "OK"])
+    timer.cancel()
+    graph.until(lambda: "odometry has stopped" in said()[-1])
+    assert graph.heard["/diagnostics"][-1].status[0].level == b"\x02"

@@ -7,7 +7,7 @@ import numpy as np
 
 from ultrasonic_core.documents import parse_document
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.frame import POINT_FIELDS, Frame
+from ultrasonic_core.frame import MOVING_FIELDS, POINT_FIELDS, Frame
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.messages.standard import (
     ODOM,
@@ -110,7 +110,7 @@ def read_frame(message: Any) -> Frame:
         message.cell_size,
         image.reshape(IMAGE_GRID.height, IMAGE_GRID.width) if len(image) else None,
         points.reshape(-1, len(POINT_FIELDS)) if message.has_points else None,
-        moving.reshape(-1, len(POINT_FIELDS)) if message.has_moving else None,
+        moving.reshape(-1, len(MOVING_FIELDS)) if message.has_moving else None,
         wave=wave if len(wave) else None,
     )
 

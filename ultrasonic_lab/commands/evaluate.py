@@ -29,6 +29,7 @@ def command(
     validation: bool,
     motions: Path | None,
     predictions: Path | None,
+    detection_model: Path | None,
     segmentation_model: Path | None,
     action_model: Path | None,
     reference: Path | None,
@@ -45,10 +46,10 @@ def command(
     if bool(bags) == bool(benchmark):
         raise InputError("give labelled bags or --benchmark v1, one of the two")
     check_unused(out := out or numbered_folder(Path("out"), "scores"))
-    models = Models(segmentation_model, action_model)
+    models = Models(detection_model, segmentation_model, action_model)
     facts = {f"{task} model": str(path or "shipped") for task, path in vars(models).items()}
     if predictions:
-        refuse(["segmentation_model", "action_model"], "does not go with --predictions")
+        refuse([f"{task}_model" for task in vars(models)], "does not go with --predictions")
         facts = {"predictions": str(predictions)}
     if benchmark:
         refuse(["reference"], "is for bags")

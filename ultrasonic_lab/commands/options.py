@@ -38,7 +38,7 @@ out = click.option("--out", type=PATH, required=True, metavar="DIR", help="A new
 
 def models(function: Callable[..., Any]) -> Callable[..., Any]:
     """Add an option for each task's model."""
-    for task in ("action", "segmentation"):
+    for task in ("action", "segmentation", "detection"):
         meaning = "A model folder, or a shipped method's name."
         option = click.option(f"--{task}-model", type=PATH, metavar="DIR|NAME", help=meaning)
         function = option(function)

@@ -37,6 +37,7 @@ def command(
     sound_speed: float,
     odom: Path | None,
     reference: Path | None,
+    detection_model: Path | None,
     segmentation_model: Path | None,
     action_model: Path | None,
     **mount: float,
@@ -75,7 +76,9 @@ def command(
             odometry = odometry or read_odometry(recording)
         empty = reference_map(open_pings(reference, first.rig)[0]) if reference else None
         pipeline = Pipeline(
-            Beamformer(empty), Segmenter(segmentation_model, odometry), Recogniser(action_model)
+            Beamformer(empty),
+            Segmenter(segmentation_model, odometry, detection_model),
+            Recogniser(action_model),
         )
         with (
             output_folder(out) as folder,

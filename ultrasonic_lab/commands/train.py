@@ -1,25 +1,22 @@
 """`ultrasonic train`."""
 
-import shlex
 from pathlib import Path
 from typing import Any, get_args
 
 import click
 
-from human_perception.model_card import Input, Task
+from human_perception.model_card import CARD, Input, Task
 from ultrasonic_lab.commands import options
-
-_DEFAULTS = {"segmentation": "cl-vae", "action": "motion-net"}
 
 
 @click.command("train")
-@click.argument("task", type=click.Choice(get_args(Task)))
+@click.argument("task", type=click.Choice([*get_args(Task), "all"]))
 @options.out
 @click.option(
     "--model",
     metavar="NAME|module:Class",
-    help="For segmentation: cl-vae, vae, beta-vae, u-net or probabilistic-u-net. For action: "
-    "motion-net, vgg or svm. The first is the default. Or a network of your own.",
+    help="Instead of the default path's network. For segmentation: cl-vae, vae, beta-vae, u-net "
+    "or probabilistic-u-net. For action: vgg or svm. Or a network of your own.",
 )
 @click.option(
     "--input",
@@ -28,30 +25,30 @@ _DEFAULTS = {"segmentation": "cl-vae", "action": "motion-net"}
 )
 @options.sensor
 @options.motions
-@click.option("--scenes", type=click.IntRange(4, 100_000), default=700, show_default=True)
+@click.option("--scenes", type=click.IntRange(4, 50_000), default=2000, show_default=True)
 @click.option("--epochs", type=click.IntRange(1), help="[default: the model's own]")
 @options.wide
 @options.data
 @options.jobs
-def command(
-    task: Task, out: Path, model: str | None, sensor: str, data: Path, jobs: int, **settings: Any
-) -> None:
-    """Train a model on simulated scenes. Run it again to go on after an interruption."""
-    from ultrasonic_core.profile import load_profile
-    from ultrasonic_lab.output_folder import check_unused, output_folder
-    from ultrasonic_lab.training.train import train
+def command(task: Any, out: Path, data: Path, jobs: int | None, **settings: Any) -> None:
+    """Train a model on simulated scenes, or `all` that a sensor needs, into OUT/<task>.
 
-    check_unused(out)
-    model = model or _DEFAULTS[task]
-    write = train(task, model, profile=load_profile(sensor), data=data, jobs=jobs, **settings)
-    words = ["ultrasonic", "train", task]
-    # A card is shared, so it names no folder of the machine that trained.
-    for name, value in sorted({"model": model, "sensor": Path(sensor), **settings}.items()):
-        if value:
-            text = value.resolve().name if isinstance(value, Path) else str(value)
-            words += [f"--{name}", *[text] * (value is not True)]
-    with output_folder(out) as folder:
-        card = write(folder, shlex.join(words))
-    for name, score in card.scores.items():
-        click.echo(f"{name}: {score}")
-    click.echo(f"Wrote the model in {click.format_filename(out)}")
+    After an interruption, the same command goes on.
+    """
+    from ultrasonic_core.profile import load_profile
+    from ultrasonic_lab.output_folder import check_unused
+    from ultrasonic_lab.training.train import Settings, train
+
+    folders = {task: out}
+    if task == "all":
+        options.refuse(["model", "input", "wide"], "needs a single task")
+        array = load_profile(settings["sensor"]).channels > 1
+        folders = {each: out / each for each in get_args(Task) if array or each != "segmentation"}
+        # What an interrupted run has finished stays.
+        folders = {t: path for t, path in folders.items() if not (path / CARD).exists()} or folders
+    for folder in folders.values():
+        check_unused(folder)
+    for each, folder in folders.items():
+        for name, score in train(each, Settings(**settings), folder, data, jobs).scores.items():
+            click.echo(f"{name}: {score}")
+        click.echo(f"Wrote the {each} model in {click.format_filename(folder)}")

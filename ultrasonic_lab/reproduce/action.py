@@ -10,9 +10,9 @@ from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.reproduce.action_scenes import ACTIONS, SESSIONS, ActionRecordings
 from ultrasonic_lab.reproduce.sizes import Sizes
 from ultrasonic_lab.table import Table
-from ultrasonic_lab.training.dataset import Pairs, enveloped
-from ultrasonic_lab.training.fit import predict
 from ultrasonic_lab.training.methods import METHODS
+from ultrasonic_lab.training.pairs import Pairs, enveloped
+from ultrasonic_lab.training.validation import labels
 
 _COLUMNS = list(product(("svm", "vgg"), ("F_ref", "F_env")))
 _FURNISHED = ("Rc(1)", "Rc(2)", "Rc(3)", "Rc(4)")
@@ -57,7 +57,7 @@ def _accuracies(sizes: Sizes, cache: Cache, job: tuple[int, tuple[str, str]]) ->
     pairs, *tests = (Pairs(enveloped(each) if feature == "F_env" else each, key) for each in sets)
     method = METHODS["action"][name]
     network = method.trained(pairs, cache.folder, sizes.epochs, sizes.wide, progress=False)
-    return [100 * np.mean(predict(network, t) == t.targets) for t in map(method.view, tests)]
+    return [100 * np.mean(np.equal(*labels(network, t))) for t in map(method.view, tests)]
 
 
 def action_tables(sizes: Sizes, cache: Cache) -> list[Table]:

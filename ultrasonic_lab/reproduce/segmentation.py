@@ -10,9 +10,9 @@ from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.reproduce.segmentation_scenes import Condition, SegmentationRecordings
 from ultrasonic_lab.reproduce.sizes import Sizes
 from ultrasonic_lab.table import Table
-from ultrasonic_lab.training.dataset import Pairs
 from ultrasonic_lab.training.methods import METHODS
-from ultrasonic_lab.training.train import score
+from ultrasonic_lab.training.pairs import Pairs
+from ultrasonic_lab.training.validation import score
 
 _TABLE_1 = {
     "vae": ("VAE", 0.293),

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from human_perception.model import ModelChoice
+from human_perception.model_card import INPUTS
 from ultrasonic_beamformer.sound_image import reference_map
 from ultrasonic_core.bag import read_pings
 from ultrasonic_core.errors import InputError
@@ -34,7 +35,7 @@ def choose_suites(
 def _problem(name: str, suite: Suite, method: Models | Path) -> str | None:
     if isinstance(method, Path):
         return None if (method / name).is_dir() else f"{method / name}: no such folder"
-    choices = ModelChoice("segmentation", method.segmentation), ModelChoice("action", method.action)
+    choices = [ModelChoice(task, getattr(method, task)) for task in INPUTS]
     try:
         for choice in choices:
             choice.for_sensor(suite.profile)

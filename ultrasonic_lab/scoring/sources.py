@@ -1,9 +1,10 @@
 """Score one scene of a benchmark, or one labelled bag."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from human_perception.action.features import STEP_SECONDS
+from human_perception.action.ranges import STEP_SECONDS
 from human_perception.action.recogniser import Recogniser
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_beamformer.beamformer import Beamformer
@@ -25,13 +26,18 @@ from ultrasonic_sim.simulator import Simulator
 class Models:
     """The models to score; `None` is the shipped one."""
 
+    detection: Path | None = None
     segmentation: Path | None = None
     action: Path | None = None
 
-    def pipeline(self, odometry: Odometry, reference: ReferenceMap | None = None) -> Pipeline:
-        """Return the stages, as `ultrasonic process` runs them."""
-        segmenter = Segmenter(self.segmentation, odometry)
-        return Pipeline(Beamformer(reference), segmenter, Recogniser(self.action))
+    def pipeline(
+        self, odometry: Odometry, reference: Callable[[], ReferenceMap | None]
+    ) -> Pipeline:
+        """Return the stages of `ultrasonic process`, less the outputs that no score reads."""
+        segmenter = Segmenter(self.segmentation, odometry, self.detection)
+        beamformer = Beamformer(reference() if segmenter.reads_image else None)
+        beamformer.image_wanted, beamformer.points_wanted = segmenter.reads_image, False
+        return Pipeline(beamformer, segmenter, Recogniser(self.action))
 
 
 def score_scene(
@@ -48,9 +54,10 @@ def score_scene(
         for index in range(simulator.count):
             odometry.add(simulator.stamp(index), simulator.odometry(index))
         # The paper's sound image is at its best with a fresh map of the very same room.
-        mapped = profile.channels > 1 and not scene.robot.legs
-        reference = empty_room(scene, profile, library) if mapped else None
-        results = run(method.pipeline(odometry, reference), simulator.pings())
+        stages = method.pipeline(
+            odometry, lambda: None if scene.robot.legs else empty_room(scene, profile, library)
+        )
+        results = run(stages, simulator.pings())
         predictions = (prediction for _, prediction in results)
     clips = {id: actor.acts[0].clip for id, actor in enumerate(scene.people, 1)}
     subjects = {
@@ -67,7 +74,7 @@ def score_bag(models: Models, reference: ReferenceMap | None, path: Path) -> Out
     """Score the pings of a bag that have truth."""
     odometry, tally = read_odometry(path), Tally(str(path), {})
     truth_of, start, scored = read_truth(path, odometry), None, False
-    for ping, prediction in run(models.pipeline(odometry, reference), read_pings(path)):
+    for ping, prediction in run(models.pipeline(odometry, lambda: reference), read_pings(path)):
         start = ping.stamp if start is None else start
         if (t := round((ping.stamp - start) * 1e-9, 3)) >= SCORED_FROM and (
             truth := truth_of(ping)

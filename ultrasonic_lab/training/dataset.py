@@ -1,77 +1,51 @@
-"""Simulated examples as a PyTorch `Dataset`."""
+"""The simulated training sets."""
 
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-import torch
-from torch import Tensor
-from torch.utils.data import Dataset
-
-from human_perception.action.waves import envelope
-from human_perception.model_card import Input
+from human_perception.model_card import INPUTS, Input, Task, inputs_for
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile, load_profile
-from ultrasonic_lab.cache import Cache, Examples, digest
-from ultrasonic_lab.examples import RandomExamples
+from ultrasonic_lab.cache import Cache, digest
+from ultrasonic_lab.recipes import Clouds, Echoes, Images
+from ultrasonic_lab.training.clouds import HistoryPairs, PlanPairs, SilhouettePairs
+from ultrasonic_lab.training.pairs import Pairs, enveloped
+from ultrasonic_lab.training.ranges import GatePairs, RangePairs
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.random_scene import SPLITS
 
-
-class Pairs(Dataset):
-    """Inputs with their targets. An index may be a tensor, for a whole batch at once.
-
-    `name` tells these pairs from all others.
-    """
-
-    def __init__(self, examples: Examples, name: str) -> None:
-        self.inputs, self.targets, self.name = examples["inputs"], examples["targets"], name
-
-    def __len__(self) -> int:
-        return len(self.targets)
-
-    def __getitem__(self, index: int | Tensor) -> tuple[Tensor, Tensor]:
-        rows = np.asarray(index)
-        return _tensor(self.inputs[rows]), _tensor(self.targets[rows])
+_CLOUDS = {"detection": PlanPairs, "segmentation": SilhouettePairs, "action": HistoryPairs}
 
 
-def _tensor(array: np.ndarray) -> Tensor:
-    tensor = torch.as_tensor(array)
-    if tensor.dtype == torch.uint8:
-        return tensor.float().div_(255)
-    return tensor.float() if tensor.is_floating_point() else tensor
-
-
-def enveloped(examples: Examples) -> Examples:
-    """Turn examples of F_ref into F_env."""
-    return examples | {"inputs": np.array([*map(envelope, examples["inputs"])], np.float16)}
-
-
-class SimulatedDataset(Pairs):
-    """The examples of a split's first `scenes`. They are simulated once, and kept in `data`."""
-
-    def __init__(
-        self,
-        input: Input,
-        split: str = "train",
-        scenes: int = 100,
-        sensor: SensorProfile | str = "array62k",
-        motions: Path | str | None = None,
-        data: Path | str = "data",
-        jobs: int | None = None,
-    ) -> None:
-        profile = sensor if isinstance(sensor, SensorProfile) else load_profile(sensor)
-        if split not in SPLITS:
-            raise InputError(f"split: {split!r} is not one of {', '.join(SPLITS)}")
-        if input == "sound-image" and profile.channels == 1:
-            raise InputError(f"{profile.name} has one microphone, so it has no image to segment")
-        if input in ("wave", "envelope") and profile.channels > 1:
-            raise InputError(f"the input {input} is for a sensor with one microphone, as chirp30k")
-        library = MotionLibrary(Path(motions)) if motions else None
-        source = "wave" if input == "envelope" else input
-        recipe = RandomExamples(
-            source, profile, library, library.fingerprint() if library else None
-        )
-        seeds = range(SPLITS[split], SPLITS[split] + scenes)
-        examples = Cache(Path(data), jobs).examples(recipe, seeds)
-        examples = enveloped(examples) if input == "envelope" else examples
-        super().__init__(examples, digest(input, recipe, seeds))
+def simulated_dataset(
+    task: Task,
+    input: Input,
+    split: str = "train",
+    scenes: int = 100,
+    sensor: SensorProfile | str = "array62k",
+    motions: Path | str | None = None,
+    data: Path | str = "data",
+    jobs: int | None = None,
+) -> Pairs:
+    """Return the examples of a split's first `scenes`. They are cached in `data`."""
+    profile = sensor if isinstance(sensor, SensorProfile) else load_profile(sensor)
+    for name, value, known in (("split", split, SPLITS), ("task", task, INPUTS)):
+        if value not in known:
+            raise InputError(f"{name}: {value!r} is not one of {', '.join(known)}")
+    if input not in (possible := inputs_for(task, profile)):
+        raise InputError(f"{task} with {profile.name} reads {' or '.join(possible)}, not {input}")
+    library = MotionLibrary(Path(motions)) if motions else None
+    kind: Any = {"points": Clouds, "sound-image": Images}.get(input, Echoes)
+    recipe = kind(profile, library, library.fingerprint() if library else None)
+    seeds = range(SPLITS[split], SPLITS[split] + scenes)
+    examples, name = Cache(Path(data), jobs).examples(recipe, seeds), digest(input, recipe, seeds)
+    if input == "points":
+        return _CLOUDS[task](examples, name, profile.period, split == "train")
+    if task == "detection":
+        return GatePairs(examples, name, split == "train")
+    if task == "action":
+        there, source = examples["labels"] >= 0, "ranges" if input == "ranges" else "wave"
+        examples = {"inputs": examples[source][there], "targets": examples["labels"][there]}
+    if input == "ranges":
+        return RangePairs(examples, name, split == "train")
+    return Pairs(enveloped(examples) if input == "envelope" else examples, name)

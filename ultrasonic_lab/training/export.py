@@ -9,7 +9,7 @@ import onnx
 import torch
 from safetensors.torch import save
 
-from human_perception.model_card import GRAPH, WEIGHTS
+from human_perception.model_card import GRAPH, GRAPH_INPUTS, WEIGHTS
 
 _IR_VERSION = 9
 """The newest that ONNX Runtime 1.16 loads."""
@@ -20,23 +20,25 @@ class _Probabilities(torch.nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        logits = self.network(inputs)
-        return logits.softmax(dim=1) if logits.ndim == 2 else logits.sigmoid()
+    def forward(self, inputs: tuple[torch.Tensor, ...]) -> torch.Tensor:
+        found = self.network(inputs if len(inputs) > 1 else inputs[0])
+        if found.ndim == 2:
+            return found.softmax(dim=1)
+        return found.sigmoid() if found.shape[1] == 1 else found
 
 
-def export(network: torch.nn.Module, example: torch.Tensor, folder: Path) -> None:
-    """Write the graph, which gives probabilities for batches of any size, and the weights."""
-    network = network.cpu().eval()
+def export(network: torch.nn.Module, batch: Any, folder: Path) -> None:
+    """Write the weights, and a graph for any batch size. Masks and labels get probabilities."""
+    network, inputs = network.cpu().eval(), batch if isinstance(batch, tuple) else (batch,)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         program = torch.onnx.export(
             _Probabilities(network).eval(),
-            (torch.stack([example] * 2),),
-            input_names=["input"],
+            (inputs,),
+            input_names=GRAPH_INPUTS[: len(inputs)],
             output_names=["output"],
-            dynamic_shapes=({0: torch.export.Dim("batch")},),
+            dynamic_shapes=(tuple({0: torch.export.Dim.DYNAMIC} for _ in inputs),),
             opset_version=18,
             dynamo=True,
             verbose=False,

@@ -1,12 +1,12 @@
 """The training loop. It goes on from where it was interrupted, to the same result."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
@@ -15,7 +15,7 @@ from tqdm import tqdm
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_lab.cache import write_whole
-from ultrasonic_lab.training.dataset import Pairs
+from ultrasonic_lab.training.pairs import Pairs
 
 State = dict[str, Tensor]
 
@@ -29,6 +29,7 @@ class Schedule:
     rate: float = 1e-3
     momentum: float | None = None
     decay: float = 0.0
+    smoothing: float = 0.0
 
     def optimiser(self, parameters: Iterable[nn.Parameter]) -> torch.optim.Optimizer:
         """Build the optimiser."""
@@ -42,15 +43,18 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
-def predict(network: nn.Module, pairs: Pairs) -> np.ndarray:
-    """Return a mask or a label's index per example."""
+def outputs(network: nn.Module, pairs: Pairs) -> Iterator[tuple[Tensor, Tensor]]:
+    """Yield the network's outputs with their targets, batch by batch."""
     network.to(device()).eval()
-    found = []
-    with torch.no_grad():
-        for indices in torch.arange(len(pairs)).split(64):
-            logits = network(pairs[indices][0].to(device()))
-            found.append((logits > 0 if logits.ndim == 4 else logits.argmax(dim=1)).cpu())
-    return torch.cat(found).numpy()
+    for indices in torch.arange(len(pairs)).split(64):
+        inputs, targets = pairs[indices]
+        with torch.no_grad():
+            found = network(_moved(inputs)).cpu()
+        yield found, targets
+
+
+def _moved(batch: Any) -> Any:
+    return batch.to(device()) if isinstance(batch, Tensor) else tuple(map(_moved, batch))
 
 
 def fit(
@@ -86,7 +90,7 @@ def fit(
                 fallen = (1 + math.cos(math.pi * (epoch * steps + step) / total)) / 2
                 optimiser.param_groups[0]["lr"] = schedule.rate * fallen
                 optimiser.zero_grad()
-                _loss(network, *(tensor.to(device()) for tensor in pairs[indices])).backward()
+                _loss(network, schedule.smoothing, *_moved(pairs[indices])).backward()
                 optimiser.step()
                 bar.update()
             score = validate(network.eval()) if validate else epoch
@@ -105,18 +109,20 @@ def fit(
     network.eval()
 
 
-def _loss(network: nn.Module, inputs: Tensor, targets: Tensor) -> Tensor:
-    on_cpu = inputs.device.type == "cpu"
+def _loss(network: nn.Module, smoothing: float, inputs: Any, targets: Tensor) -> Tensor:
+    on_cpu = targets.device.type == "cpu"
     fast = (
         torch.ops.mkldnn._is_mkldnn_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported()
     )
-    with torch.autocast(inputs.device.type, torch.bfloat16, fast):
+    with torch.autocast(targets.device.type, torch.bfloat16, fast):
         if own := getattr(network, "loss", None):
             loss = own(inputs, targets)
         elif targets.is_floating_point():
             loss = functional.binary_cross_entropy_with_logits(network(inputs).float(), targets)
         else:
-            loss = functional.cross_entropy(network(inputs).float(), targets)
+            loss = functional.cross_entropy(
+                network(inputs).float(), targets, label_smoothing=smoothing
+            )
     if not loss.isfinite():
         raise InputError("training diverged: the loss is not a number")
     return loss

@@ -12,17 +12,18 @@ import numpy as np
 import torch
 from torch import nn
 
-from human_perception.model_card import Task
+from human_perception.model_card import INPUTS, Input, Task
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.people import LABELS
 from ultrasonic_lab.cache import digest
-from ultrasonic_lab.training.dataset import Pairs
 from ultrasonic_lab.training.fit import Schedule, fit
-from ultrasonic_lab.training.networks.motion_net import MotionNet
+from ultrasonic_lab.training.networks.point_nets import HistoryNet, PlanNet, SilhouetteNet
+from ultrasonic_lab.training.networks.range_net import GateNet, RangeNet
 from ultrasonic_lab.training.networks.svm import Svm
 from ultrasonic_lab.training.networks.u_net import ProbabilisticUNet, UNet
 from ultrasonic_lab.training.networks.vae import BetaVae, ClVae, Vae
 from ultrasonic_lab.training.networks.vgg import Vgg
+from ultrasonic_lab.training.pairs import Pairs
 
 _SVM_PINGS = 6000
 """The most pings that a support vector machine is fitted to: its cost grows with their square."""
@@ -33,6 +34,7 @@ class Method:
     """A network and its training. `wide` holds the arguments that make it its published size."""
 
     network: type[nn.Module]
+    inputs: tuple[Input, ...]
     schedule: Schedule = field(default_factory=Schedule)
     wide: dict[str, Any] = field(default_factory=dict)
 
@@ -77,9 +79,9 @@ class Method:
         except Exception as error:  # A user's network can raise anything.
             cause = " ".join(str(error).split())
             raise InputError(
-                f"{self.network.__name__}() fails on inputs of {tuple(inputs.shape)}: {cause}"
+                f"{self.network.__name__}() fails on a batch of two: {cause}"
             ) from error
-        if shape != wanted:
+        if shape != wanted and self.network is not PlanNet:
             raise InputError(f"{self.network.__name__} returns {shape}, not logits of {wanted}")
         # This layout is much faster on a CPU, but breaks the `view` that other networks may call.
         if network.__module__.startswith("ultrasonic_lab"):
@@ -88,20 +90,30 @@ class Method:
 
 
 _U_NET = {"width": 64, "levels": 5, "fold": 1}
+_POINTS: tuple[Input] = ("points",)
+_IMAGE: tuple[Input] = ("sound-image",)
+_WAVES: tuple[Input, ...] = ("wave", "envelope")
 METHODS: dict[Task, dict[str, Method]] = {
+    "detection": {
+        "plan-net": Method(PlanNet, _POINTS, Schedule(10, 32, 4e-3, decay=0.02)),
+        "gate-net": Method(GateNet, ("ranges",), Schedule(10, 32, 3e-3, decay=0.05)),
+    },
     "segmentation": {
-        "cl-vae": Method(ClVae, wide={"width": 64}),
-        "vae": Method(Vae, wide={"width": 64}),
-        "beta-vae": Method(BetaVae, wide={"width": 64}),
-        "u-net": Method(UNet, wide=_U_NET),
-        "probabilistic-u-net": Method(ProbabilisticUNet, wide=_U_NET | {"width": 32}),
+        "silhouette-net": Method(SilhouetteNet, _POINTS, Schedule(5, 32, 4e-3, decay=0.02)),
+        "cl-vae": Method(ClVae, _IMAGE, wide={"width": 64}),
+        "vae": Method(Vae, _IMAGE, wide={"width": 64}),
+        "beta-vae": Method(BetaVae, _IMAGE, wide={"width": 64}),
+        "u-net": Method(UNet, _IMAGE, wide=_U_NET),
+        "probabilistic-u-net": Method(ProbabilisticUNet, _IMAGE, wide=_U_NET | {"width": 32}),
     },
     "action": {
-        "motion-net": Method(MotionNet),
-        "vgg": Method(Vgg, Schedule(30, 12, 0.1, 0.9, 5e-4), {"width": 64, "fold": False}),
-        "svm": Method(Svm),
+        "history-net": Method(HistoryNet, _POINTS, Schedule(10, 48, 3e-3, None, 0.05, 0.1)),
+        "range-net": Method(RangeNet, ("ranges",), Schedule(60, 32, 3e-3, None, 0.05, 0.1)),
+        "vgg": Method(Vgg, _WAVES, Schedule(30, 12, 0.1, 0.9, 5e-4), {"width": 64, "fold": False}),
+        "svm": Method(Svm, _WAVES),
     },
 }
+"""The first that can read a sensor is its default."""
 
 
 def find_method(task: Task, name: str) -> Method:
@@ -109,9 +121,10 @@ def find_method(task: Task, name: str) -> Method:
     if name in METHODS[task]:
         return METHODS[task][name]
     module, colon, attribute = name.partition(":")
-    if not colon:
+    if not colon or task == "detection":
         known = ", ".join(METHODS[task])
-        raise InputError(f"--model: {name!r} is not one of {known}, nor a module:Class")
+        own = "" if task == "detection" else ", nor a module:Class"
+        raise InputError(f"--model: {name!r} is not one of {known}" + own)
     sys.path.append(str(Path.cwd()))
     try:
         network = getattr(importlib.import_module(module), attribute)
@@ -119,4 +132,4 @@ def find_method(task: Task, name: str) -> Method:
         raise InputError(f"--model: cannot import {name}: {error}") from error
     if not (isinstance(network, type) and issubclass(network, nn.Module)):
         raise InputError(f"--model: {name} is not a subclass of torch.nn.Module")
-    return Method(network)
+    return Method(network, INPUTS[task][::-1] if task == "segmentation" else INPUTS[task])

@@ -1,78 +1,80 @@
 """`ultrasonic train`: simulate, fit, export and score a model."""
 
-from collections.abc import Callable
+import shlex
+from dataclasses import dataclass
 from pathlib import Path
 
-from torch import nn
-
-from human_perception.model_card import CARD, INPUTS, Input, ModelCard, Task
+from human_perception.model_card import CARD, Input, ModelCard, Task, Tolerance, inputs_for
 from ultrasonic_core.documents import write_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.people import LABELS
-from ultrasonic_core.profile import SensorProfile
-from ultrasonic_lab.scoring.measures import confusion, mean_iou, mean_recall
-from ultrasonic_lab.training.dataset import Pairs, SimulatedDataset
+from ultrasonic_core.profile import load_profile
+from ultrasonic_lab.output_folder import output_folder
+from ultrasonic_lab.training.dataset import simulated_dataset
 from ultrasonic_lab.training.export import export
-from ultrasonic_lab.training.fit import predict
-from ultrasonic_lab.training.methods import find_method
-
-_READS: dict[str, tuple[Input, ...]] = {
-    "motion-net": ("motion",),
-    "vgg": ("wave", "envelope"),
-    "svm": ("wave", "envelope"),
-}
+from ultrasonic_lab.training.methods import METHODS, find_method
+from ultrasonic_lab.training.validation import MEASURES, calibrate, score
 
 
-def score(network: nn.Module, pairs: Pairs) -> float:
-    """Return the IoU of masks, or the mean recall of the eight actions."""
-    found = predict(network, pairs)
-    if found.ndim > 1:
-        return mean_iou(found[:, 0], pairs.targets[:, 0])
-    return mean_recall(confusion(pairs.targets, found))
+@dataclass(frozen=True)
+class Settings:
+    """The options of `ultrasonic train` that shape the model."""
+
+    sensor: str
+    model: str | None
+    input: Input | None
+    scenes: int
+    epochs: int | None
+    wide: bool
+    motions: Path | None
+
+    def command(self, task: Task) -> str:
+        """Return the command line. A card is shared, so it names no folder of this machine."""
+        words = ["ultrasonic", "train", task]
+        for name, value in (vars(self) | {"sensor": Path(self.sensor)}).items():
+            if value:
+                text = value.resolve().name if isinstance(value, Path) else str(value)
+                words += [f"--{name}", *[text] * (value is not True)]
+        return shlex.join(words)
 
 
-def train(
-    task: Task,
-    model: str,
-    input: Input | None,
-    profile: SensorProfile,
-    scenes: int,
-    epochs: int | None,
-    wide: bool,
-    motions: Path | None,
-    data: Path,
-    jobs: int | None,
-) -> Callable[[Path, str], ModelCard]:
-    """Train, and return what writes the model, given an empty folder and the command line."""
-    method, inputs = find_method(task, model), _READS.get(model, INPUTS[task])
-    if (kind := input or inputs[0]) not in inputs:
-        raise InputError(f"--input: {model} for {task} takes {' or '.join(inputs)}")
-    held_out = min(max(scenes // 5, 4), 200)
+def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | None) -> ModelCard:
+    """Train a model, and write it into the unused folder `out`."""
+    profile, scenes, motions = load_profile(settings.sensor), settings.scenes, settings.motions
+    wanted = [settings.input] if settings.input else inputs_for(task, profile)
+    fitting = (name for name, each in METHODS[task].items() if set(each.inputs) & set(wanted))
+    name = settings.model or next(fitting, next(iter(METHODS[task])))
+    method = find_method(task, name)
+    if settings.input and settings.input not in method.inputs:
+        raise InputError(f"--input: {name} reads {' or '.join(method.inputs)}")
+    if settings.wide and not method.wide:
+        raise InputError(f"--wide: {name} has only one size")
+    kind = next((each for each in method.inputs if each in wanted), method.inputs[0])
     pairs, validation = (
-        SimulatedDataset(kind, split, count, profile, motions, data, jobs)
-        for split, count in (("train", scenes), ("validation", held_out))
+        simulated_dataset(task, kind, split, count, profile, motions, data, jobs)
+        for split, count in (("train", scenes), ("validation", min(max(scenes // 5, 4), 200)))
     )
     if min(len(pairs), len(validation)) < 2:
-        raise InputError("too few people were found in the simulated scenes; raise --scenes")
-    seen = method.view(validation)
-    network = method.trained(pairs, data, epochs, wide, lambda network: score(network, seen))
-    measure = "IoU" if task == "segmentation" else "accuracy"
-    moving = f"built-in motions and the library {motions.resolve().name}" if motions else ""
-
-    def write(folder: Path, command: str) -> ModelCard:
-        card = ModelCard(
-            task=task,
-            method=model,
-            input=kind,
-            settings=method.wide if wide else {},
-            classes=("person",) if task == "segmentation" else LABELS,
-            sensor=profile,
-            training_data=f"{scenes} simulated scenes with {moving or 'built-in motions'}",
-            command=command,
-            scores={f"simulated validation {measure}": round(score(network, seen), 3)},
-        )
-        export(network, seen[0][0], folder)
+        raise InputError("too few people are in view in the simulated scenes; raise --scenes")
+    validation = method.view(validation)
+    network = method.trained(
+        pairs, data, settings.epochs, settings.wide, lambda network: score(network, validation)
+    )
+    calibrate(network, validation)
+    library = f" and the library `{motions.resolve().name}`" if motions else ""
+    card = ModelCard(
+        task=task,
+        method=name,
+        input=kind,
+        settings=method.wide if settings.wide else {},
+        classes=LABELS if task == "action" else ("person",),
+        sensor=profile,
+        tolerance=None if (task, kind) == ("detection", "points") else Tolerance(),
+        training_data=f"{scenes} simulated scenes, with the built-in motions{library}",
+        command=settings.command(task),
+        scores={f"simulated validation {MEASURES[task]}": round(score(network, validation), 3)},
+    )
+    with output_folder(out) as folder:
+        export(network, validation[[0, 1]][0], folder)
         write_document(card, folder / CARD)
-        return card
-
-    return write
+    return card

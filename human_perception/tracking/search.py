@@ -1,0 +1,103 @@
+"""Look for people in a sensor's frames: in an array's points, or along one microphone's range."""
+
+import numpy as np
+from scipy.special import expit
+
+from human_perception.action.ranges import MODEL_STEPS, RangeWindows
+from human_perception.cloud import Cloud, CloudMemory, within_a_track
+from human_perception.model import Model
+from human_perception.point_batch import batched
+from human_perception.tracking.detector import (
+    FAINTEST,
+    GRID,
+    Detection,
+    bands,
+    detections,
+    plan_view,
+)
+from human_perception.tracking.range_motion import RangeMotion
+from ultrasonic_core.frame import Frame
+from ultrasonic_core.people import Person
+from ultrasonic_core.pose import Pose
+
+_EVERY_SECONDS = 0.09
+_FIRST_SECONDS, _FIRST_STEPS = 0.19, 4
+_CLOUD_SECONDS = 1.0
+_REACH, _REACH_LYING, _LYING = 0.45, 1.0, 0.7
+
+
+class PlanSearch:
+    """Runs the detector on an array's recent points, about ten times a second."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._memory, self._searched = model, CloudMemory(), 0.0
+        self.cloud: Cloud
+
+    @property
+    def afresh(self) -> bool:
+        """Whether the last frame was the first, or could not be joined to those before."""
+        return self._memory.seconds == 0
+
+    def __call__(self, frame: Frame, sensor: Pose) -> list[Detection] | None:
+        """Take in a frame. `None` means that no search was due."""
+        self._memory.add(frame, sensor)
+        self.cloud, t = self._memory.cloud(), frame.stamp * 1e-9
+        if self._memory.seconds < _FIRST_SECONDS or 0 <= t - self._searched < _EVERY_SECONDS:
+            return None
+        self._searched = t
+        far = frame.rig.profile.range[1]
+        views = [plan_view(self.cloud, pull) for pull, _, _ in bands(far)]
+        return detections(self._model(*batched(views, GRID)), self.cloud, far)
+
+    def points_of(self, person: Person) -> np.ndarray:
+        """Return the last second of a person's points, carried along with them."""
+        cloud = self.cloud.newest(_CLOUD_SECONDS)
+        places = cloud.places + cloud.ages[:, None] * person.velocity
+        heights, reach = (
+            places[:, 2] - cloud.floor,
+            _REACH_LYING if person.height < _LYING else _REACH,
+        )
+        own = np.hypot(*(places - person.position)[:, :2].T) < reach
+        return places[own & (heights > 0) & (heights < person.height + 0.2)]
+
+
+class RangeSearch:
+    """Looks for one person, straight ahead of a microphone that stands still.
+
+    Without a `model`, the nearest motion is taken for a person.
+    """
+
+    cloud = None
+
+    def __init__(self, model: Model | None) -> None:
+        self._model, self._motion, self._windows = model, RangeMotion(), RangeWindows()
+        self._before: Frame | None = None
+        self.afresh = True
+
+    def __call__(self, frame: Frame, sensor: Pose) -> list[Detection] | None:
+        """Take in a frame. `None` means that no search was due."""
+        self.afresh, self._before = not within_a_track(frame, self._before), frame
+        found = self._ask(self._model, frame) if self._model else self._nearest(frame)
+        if found is None:
+            return None
+        floor = sensor.position[2] - frame.rig.mount.position[2]
+        places = [(sensor.to_parent(np.array([distance, 0, 0])), p) for distance, p in found]
+        return [Detection(place, None, place[2] - floor, p) for place, p in places]
+
+    def points_of(self, person: Person) -> np.ndarray:
+        """Return no points: one microphone has none."""
+        return np.empty((0, 3))
+
+    def _ask(self, model: Model, frame: Frame) -> list[tuple[float, float]] | None:
+        """Return ranges with their probabilities."""
+        if not self._windows.listen(frame) or len(self._windows.steps) < _FIRST_STEPS:
+            return None
+        logit, share = model(self._windows.window()[None, :, -MODEL_STEPS:]).ravel().tolist()
+        distance = float(np.interp(share, (0, 1), frame.rig.profile.range))
+        return [(distance, float(expit(logit)))] if logit > FAINTEST else []
+
+    def _nearest(self, frame: Frame) -> list[tuple[float, float]] | None:
+        if self.afresh:
+            self._motion.reset()
+        change = self._motion(frame)
+        return [(distance, 1.0) for distance in change.nearest()] if change else None

@@ -1,0 +1,143 @@
+"""What is kept of each random scene that models train on."""
+
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+
+from human_perception.action.ranges import STEPS, RangeWindows
+from human_perception.action.waves import WINDOW_SECONDS
+from human_perception.cloud import CloudMemory
+from ultrasonic_beamformer.beamformer import Beamformer
+from ultrasonic_core.people import LABELS, Truth
+from ultrasonic_core.pose import ORIGIN, Pose
+from ultrasonic_core.profile import SensorProfile
+from ultrasonic_lab.cache import Examples
+from ultrasonic_lab.examples import empty_room, image_examples
+from ultrasonic_sim.library import MotionLibrary
+from ultrasonic_sim.random_scene import Mix, random_scene
+from ultrasonic_sim.scene import Act, Actor, Leg, Scene
+from ultrasonic_sim.simulator import Simulator
+
+MOST_PEOPLE = 4
+_MOMENTS = np.linspace(0.4, 3.0, 14)
+"""The seconds at which a cloud's truth is kept."""
+
+
+@dataclass(frozen=True)
+class _RandomScenes:
+    profile: SensorProfile
+    library: MotionLibrary | None = field(repr=False)
+    fingerprint: int | None
+
+
+class Images(_RandomScenes):
+    """Three sound images of a scene, with their masks."""
+
+    def __call__(self, seed: int) -> Examples:
+        """Simulate one scene."""
+        mix = Mix(3.2, (1, 1, 2, 2, 3, 4), (0.2, 0.85))
+        scene = random_scene(seed, self.profile, mix, self.library)
+        simulator = Simulator(scene, self.profile, self.library)
+        # A quarter of the scenes keep the room in the image, as when a user gives no reference.
+        reference = empty_room(scene, self.profile, self.library) if seed % 4 else None
+        pings = range(simulator.count - 1, 0, -max(simulator.count // 4, 1))
+        return image_examples(simulator, reference, islice(pings, 3))
+
+
+class Echoes(_RandomScenes):
+    """One microphone's last window of a scene, as `wave` and as `ranges`, with its truth.
+
+    `labels` is -1 for nobody. `distances` holds the person's range at every fourth step of
+    `ranges`, as a share of the range gate; it is NaN while nobody is there.
+    """
+
+    def __call__(self, seed: int) -> Examples:
+        """Simulate one scene."""
+        mix, profile = Mix(2.05, (0, 1, 1, 1, 1, 1, 1), (0.2, 0.95), captured=0.65), self.profile
+        simulator = Simulator(random_scene(seed, profile, mix, self.library), profile, self.library)
+        frames, windows, ends = [*map(Beamformer(), simulator.pings())], RangeWindows(), []
+        for frame in frames:
+            ends += [frame.sequence] * windows.listen(frame)
+        truths = [simulator.truth(ends[max(step, -len(ends))]) for step in range(3 - STEPS, 0, 4)]
+        places = [
+            next((p.position for p in truth.people if p.confidence), np.full(3, np.nan))
+            for truth in truths
+        ]
+        distances = np.linalg.norm(simulator.rig.mount.from_parent(np.array(places)), axis=1)
+        there = np.isfinite(distances).mean() > 0.5
+        waves = [frame.wave for frame in frames[-round(WINDOW_SECONDS / profile.period) :]]
+        return {
+            "wave": np.array([waves], np.float16),
+            "ranges": np.array([windows.window()], np.float16),
+            "labels": np.array([truths[-1].actions[0].scores.argmax() if there else -1]),
+            "distances": (distances[None] - profile.range[0]) / np.ptp(profile.range),
+        }
+
+
+class Clouds(_RandomScenes):
+    """An array's moving points through a scene, and the truth at some `moments`.
+
+    A row of `people` is a position, a velocity in x and y, a height, a share in view and a label;
+    it is NaN for nobody. `eyes` holds poses of the array, as position and quaternion.
+    """
+
+    def __call__(self, seed: int) -> Examples:
+        """Simulate one scene."""
+        simulator = Simulator(self.scene(seed), self.profile, self.library)
+        beamformer, memory, mount = Beamformer(), CloudMemory(), simulator.rig.mount
+        beamformer.image_wanted = beamformer.points_wanted = False
+        moments = np.rint(_MOMENTS / _MOMENTS[-1] * (simulator.count - 1)).astype(int)
+        # A sensor that is moved with no odometry to say so must not see people everywhere.
+        unaware, pings, eyes, truths = seed % 25 == 0, [], [], []
+        for ping in simulator.pings():
+            base = ORIGIN if unaware else simulator.odometry(ping.sequence)
+            pings.append(memory.add(beamformer(ping), base @ mount))
+            for _ in range(np.count_nonzero(moments == ping.sequence)):
+                eye = memory.cloud().eye
+                eyes.append(eye.position + eye.orientation)
+                truths.append(simulator.truth(ping.sequence))
+        scene = {
+            "counts": [len(rows) for rows in pings],
+            "moments": moments,
+            "eyes": eyes,
+            "people": [_people(truth, truth.base if unaware else ORIGIN) for truth in truths],
+            "masks": [truth.mask for truth in truths],
+        }
+        rows = {name: np.array([value]) for name, value in scene.items()}
+        return rows | {"points": np.vstack(pings).astype(np.float16)}
+
+    def scene(self, seed: int) -> Scene:
+        """Draw a scene in which people, and the robot, may also change what they do."""
+        rng = np.random.default_rng([seed, 4])
+        mix = Mix(_MOMENTS[-1], (0, 1, 1, 2, 2, 2, 3, 3, 4), (0.2, 0.95), 0.5, captured=0.6)
+        mix = replace(mix, heights=(0.15, 0.3)) if rng.random() < 0.12 else mix
+        scene = random_scene(seed, self.profile, mix, self.library)
+        robot = scene.robot
+        if rng.random() < 0.1:
+            spin = Leg(seconds=rng.uniform(1, 4), turn=rng.uniform(-25, 25))
+            robot = robot.changed(legs=robot.legs[:1] or (spin,))
+        people = [_changing(a, rng) if rng.random() < 0.3 else a for a in scene.people]
+        return scene.changed(robot=robot, people=people)
+
+
+def _changing(actor: Actor, rng: np.random.Generator) -> Actor:
+    first = actor.acts[0]
+    if first.clip:
+        return actor
+    still = rng.choice(["standing", "standing", "sitting", LABELS[rng.integers(4)]])
+    if first.to:
+        return actor.changed(acts=[first, Act(label=still, seconds=4)])
+    earlier = Act(label=still, seconds=rng.uniform(0.4, 2), facing=first.facing)
+    return actor.changed(acts=[earlier, first])
+
+
+def _people(truth: Truth, frame: Pose) -> np.ndarray:
+    rows = np.full((MOST_PEOPLE, 8), np.nan)
+    for row, person, action in zip(rows, truth.people, truth.actions, strict=False):
+        row[:3], row[3:5] = (
+            frame.from_parent(person.position),
+            (person.velocity @ frame.rotation)[:2],
+        )
+        row[5:] = person.height, person.confidence, action.scores.argmax()
+    return rows

@@ -1,0 +1,58 @@
+"""Score a network on examples, without the stages around it."""
+
+import numpy as np
+import torch
+from scipy.optimize import minimize_scalar
+from torch import Tensor, nn
+from torch.nn import functional
+
+from ultrasonic_lab.scoring.measures import confusion, mean_iou, mean_recall
+from ultrasonic_lab.training.fit import outputs
+from ultrasonic_lab.training.networks.point_nets import Classifier
+from ultrasonic_lab.training.pairs import Pairs
+
+MEASURES = {
+    "detection": "IoU of presence",
+    "segmentation": "IoU",
+    "action": "accuracy",
+}
+
+
+def _all(network: nn.Module, pairs: Pairs) -> tuple[Tensor, Tensor]:
+    found, targets = map(torch.cat, zip(*outputs(network, pairs), strict=True))
+    return found, targets
+
+
+def labels(network: nn.Module, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
+    """Return the true and the predicted labels."""
+    logits, targets = _all(network, pairs)
+    return targets.numpy(), logits.argmax(dim=1).numpy()
+
+
+def score(network: nn.Module, pairs: Pairs) -> float:
+    """Return the task's measure."""
+    if pairs[[0]][1].ndim == 1:
+        return mean_recall(confusion(*labels(network, pairs)))
+    masks = []
+    for found, targets in outputs(network, pairs):
+        weighted = targets.shape[1] > found.shape[1]
+        known = targets[:, -2] > 0 if weighted else targets[:, 0] >= 0
+        masks.append(np.array([(found[:, 0] > 0) & known, targets[:, 0] > 0.5]))
+    drawn, true = np.concatenate(masks, axis=1)
+    # A detector's false people in empty frames must count too, so its frames are taken as one.
+    shape = (1, len(true), -1) if found.shape[1] > 1 else true.shape
+    return mean_iou(drawn.reshape(shape), true.reshape(shape))
+
+
+def calibrate(network: nn.Module, pairs: Pairs) -> None:
+    """Set a classifier's temperature to that under which the true labels are likeliest."""
+    for part in network.modules():
+        if isinstance(part, Classifier):
+            part.temperature.mul_(_temperature(*_all(network, pairs)))
+
+
+def _temperature(logits: Tensor, targets: Tensor) -> float:
+    def surprise(temperature: float) -> float:
+        return functional.cross_entropy(logits / temperature, targets).item()
+
+    return float(minimize_scalar(surprise, bounds=(0.3, 5), method="bounded").x)
