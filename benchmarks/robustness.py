@@ -14,14 +14,16 @@ import numpy as np
 
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.ping import Ping
-from ultrasonic_lab.benchmark import BENCHMARKS
+from ultrasonic_lab.benchmark import BENCHMARKS, Suite
 from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.scoring.predictions import run
+from ultrasonic_lab.scoring.report import score_table
 from ultrasonic_lab.scoring.scores import Results
-from ultrasonic_lab.scoring.sources import Models
+from ultrasonic_lab.scoring.sources import Models, score_scene
 from ultrasonic_lab.scoring.tally import SCORED_FROM, Outcome, Tally
 from ultrasonic_lab.table import Table
 from ultrasonic_sim.library import MotionLibrary
+from ultrasonic_sim.random_scene import Mix
 from ultrasonic_sim.simulator import Simulator
 
 SUITE = BENCHMARKS["v1"]["fixed"]
@@ -84,6 +86,10 @@ def main() -> None:
     results = {name: Results(scene[name] for scene in scenes).scores for name in scenes[0]}
     rows = [[name, *(f"{each[s].value:.3f}" for s in SCORES)] for name, each in results.items()]
     print(Table(f"Simulated, {count} scenes of v1 `fixed`", ["condition", *SCORES], rows))
+    empty = Suite("chirp30k", Mix(people=(0,)), 106_000)
+    work = partial(score_scene, empty, None, Models())
+    found = Results(in_parallel(work, empty.seeds()[:count], None, "scoring"))
+    print(score_table("chirp30k in empty rooms", found, "simulated"))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ COAST_SECONDS = 0.9
 """The longest gap in the pings, or in somebody's echoes, over which people are followed."""
 TRAITS = 8
 """Numbers per point besides its place and age, each of about unit size."""
-_DRIVING, _JUMP = 0.01, 8.0
+_DRIVING, _JUMP = 0.01, 5.0
 """Speeds in m/s above which the sensor moves, and above which odometry has been reset."""
 _RECENT_SECONDS = 0.72
 
@@ -82,7 +82,7 @@ class CloudMemory:
             self.reset()
             self._sensor, elapsed = sensor, 1.0
         else:
-            elapsed = (frame.stamp - self._before.stamp) * 1e-9
+            elapsed = min((frame.stamp - self._before.stamp) * 1e-9, 0.3)
         ahead = np.array([1.0, 0.0, 0.0])
         speed = np.linalg.norm(sensor.to_parent(ahead) - self._sensor.to_parent(ahead)) / elapsed
         if speed > _JUMP:

@@ -48,7 +48,11 @@ class Model:
 
     def __call__(self, *batch: np.ndarray) -> np.ndarray:
         """Run the graph on a float32 batch: one array, or the two of a `PointBatch`."""
-        return self.session.run(None, dict(zip(GRAPH_INPUTS, batch, strict=False)))[0]
+        try:
+            return self.session.run(None, dict(zip(GRAPH_INPUTS, batch, strict=False)))[0]
+        except Exception as error:  # ONNX Runtime's errors share no narrower base.
+            cause = " ".join(str(error).split())
+            raise InputError(f"{self.folder / GRAPH}: does not fit its card: {cause}") from error
 
 
 @cache

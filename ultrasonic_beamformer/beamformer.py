@@ -19,6 +19,8 @@ from ultrasonic_core.ping import Ping, Rig
 
 _DEAD = 0.1
 """A microphone is dead below this share of the amplitude that the louder ones hear."""
+_DOUBT_SECONDS = 2.0
+"""How long it must then work to be used again, so that a loose contact stays out."""
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +48,7 @@ class Beamformer:
 
     def __call__(self, ping: Ping) -> Frame:
         """Process one ping."""
+        first = self._rig is None
         if ping.rig != self._rig:
             self._configure(ping.rig)
         echoes = self._compressor(ping.samples.astype(np.float32)) * np.float32(ping.scale)
@@ -58,9 +61,8 @@ class Beamformer:
         else:
             frame = replace(frame, wave=reflected_wave(ping))
         if self._points:
-            first, past = self._memory.blank, self._memory(ping, echoes)
-            # At the first ping nothing has moved yet. After a gap, anything may have.
-            if past or first:
+            # At the first ping nothing has moved yet. After a gap or a change, anything may have.
+            if (past := self._memory(ping, echoes)) or first:
                 frame = replace(frame, moving=self._points.moving(echoes, *past or (echoes,) * 2))
             if self.points_wanted:
                 points = self._points(echoes)
@@ -86,12 +88,14 @@ class Beamformer:
         self._heat = HeatMapper(rig) if profile.channels > 1 else None
         self._rig, self._empty_room = rig, []
         self._points: PointFinder | None = None
-        self._alive = np.zeros(0, bool)
+        self._alive, self._doubted = np.zeros(0, bool), np.zeros(profile.channels)
 
     def _drop_dead(self, rig: Rig, echoes: np.ndarray) -> np.ndarray:
         """Return the working microphones' echoes: a dead one would split a reflector in two."""
         levels = np.linalg.norm(echoes, axis=1)
-        alive = levels > _DEAD * np.sort(levels)[3 * len(levels) // 4]
+        silent = levels <= _DEAD * np.sort(levels)[3 * len(levels) // 4]
+        self._doubted = np.where(silent, _DOUBT_SECONDS, self._doubted - rig.profile.period)
+        alive = self._doubted <= 0
         if not np.array_equal(alive, self._alive):
             self._listen_with(rig, alive)
         return echoes if alive.all() else echoes[alive]

@@ -19,6 +19,7 @@ from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.ping import Ping
 
 T = TypeVar("T")
+_MOST_STRAYS = 10
 
 
 def is_bag(path: Path) -> bool:
@@ -95,7 +96,12 @@ def read_pings(path: Path) -> Iterator[Ping]:
 
 def read_odometry(path: Path) -> Odometry:
     """Return a bag's odometry, which may be empty."""
-    odometry = Odometry()
+    odometry, last, strays = Odometry(), 0, 0
     for message in read_messages(path, ODOMETRY.type, ODOMETRY.name):
-        odometry.add(stamp_of(message), read_pose(message.pose.pose))
+        # A stray stamp is skipped. Taken in, it would erase every pose after it.
+        strays = strays + 1 if stamp_of(message) < last else 0
+        if strays > _MOST_STRAYS:
+            raise InputError(f"{path}: its odometry's stamps run backwards; split the bag there")
+        if not strays:
+            odometry.add(last := stamp_of(message), read_pose(message.pose.pose))
     return odometry

@@ -18,11 +18,6 @@ class EchoMemory:
         """Forget the past."""
         self._last: Emission | None = None
 
-    @property
-    def blank(self) -> bool:
-        """Whether nothing has been heard since the last reset."""
-        return self._last is None
-
     def __call__(self, ping: Emission, echoes: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """Take in echoes, and return those before and the usual ones; `None` after a long gap."""
         period, last, self._last = ping.rig.profile.period, self._last, ping

@@ -14,7 +14,7 @@ _LOOK_BACK = 300_000_000
 _STALE, _STALE_MOVING = 1_100_000_000, 550_000_000
 """Nanoseconds for which the last pose of a resting base, and of a moving one, is carried on."""
 _BASELINE, _ON_TIME = 80_000_000, 200_000
-_FASTEST = 5.0
+_FASTEST = 3.2
 """A step of more m/s than this is a reset of the odometry, and no motion."""
 _STILL_METRES, _STILL_RADIANS = 0.002, 0.002
 
@@ -43,10 +43,10 @@ class Odometry:
     def pose(self, stamp: int) -> Pose | None:
         """Return the base's pose, carried on from the last at its velocity, or `None` if too old.
 
-        Until there is odometry, the base is at the origin.
+        Until there is odometry, the base is at the origin. Poses far ahead are on another clock.
         """
         if not self.known(stamp):
-            return ORIGIN
+            return None if self._stamps and self._stamps[0] > stamp + _STALE else ORIGIN
         last, seconds, shift, turn = self._motion(stamp, _BASELINE)
         pose, age = self._poses[last], stamp - self._stamps[last]
         if age > _STALE or (age > _STALE_MOVING and self.moves(stamp)):

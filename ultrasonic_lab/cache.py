@@ -7,14 +7,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
+from ultrasonic_core.errors import InputError
 from ultrasonic_lab.parallel import in_parallel
 
 _VERSION = 1
 """Raised whenever the simulator or a stage changes what a recipe gives."""
 
+T = TypeVar("T")
 Examples = dict[str, np.ndarray]
 """Named arrays, with one example per row."""
 Recipe = Callable[[int], Examples]
@@ -34,6 +37,14 @@ def write_whole(path: Path, write: Callable[[Path], object]) -> None:
     scratch.replace(path)
 
 
+def read_whole(path: Path, read: Callable[[Path], T]) -> T:
+    """Return what `read` makes of a cached file."""
+    try:
+        return read(path)
+    except Exception as error:  # The readers pass on whatever their formats raise.
+        raise InputError(f"{path}: damaged; delete it, and it will be made again") from error
+
+
 @dataclass(frozen=True)
 class Cache:
     """A folder that may be deleted at any time, filled by `jobs` processes."""
@@ -48,7 +59,7 @@ class Cache:
         missing = [shard for shard in shards if not _path(folder, shard).exists()]
         write = partial(_write_shard, recipe, folder)
         list(in_parallel(write, missing, self.jobs, "simulating", "shard"))
-        return _joined([_read_shard(_path(folder, shard)) for shard in shards])
+        return _joined([read_whole(_path(folder, shard), _read_shard) for shard in shards])
 
 
 def _path(folder: Path, seeds: range) -> Path:

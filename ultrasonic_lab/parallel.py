@@ -5,6 +5,7 @@ import os
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
 from multiprocessing import get_context
@@ -12,6 +13,8 @@ from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
+
+from ultrasonic_core.errors import InputError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -46,6 +49,8 @@ def _mapper(jobs: int) -> Iterator[Callable]:
     )
     try:
         yield pool.map
+    except BrokenProcessPool as error:
+        raise InputError("a worker process died; if memory ran out, lower --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -43,19 +43,25 @@ class RangeWindows:
         """Take in a frame, and say whether it ends a step."""
         if not within_a_track(frame, self._before):
             self.reset()
+        # A ping stands in for those that were lost before it, so that time keeps its pace.
+        periods = frame.sequence - self._before.sequence if self._before else 1
         self._before = frame
         if change := self._motion(frame):
             rows = change.fast, change.slow, change.still, change.turn.real, change.turn.imag
-            self._pings.append(np.array(rows))
-        if len(self._pings) < max(round(STEP_SECONDS / frame.rig.profile.period), 1):
-            return False
-        cells, self._pings = np.mean(self._pings, axis=0), []
+            self._pings += [np.array(rows)] * periods
+        step = max(round(STEP_SECONDS / frame.rig.profile.period), 1)
+        ended = len(self._pings) >= step
+        while len(self._pings) >= step:
+            self._end_step(np.mean(self._pings[:step], axis=0))
+            del self._pings[:step]
+        return ended
+
+    def _end_step(self, cells: np.ndarray) -> None:
         starts = np.arange(BINS) * cells.shape[1] // BINS
         bins = np.add.reduceat(cells, starts, axis=1) / np.diff(starts, append=cells.shape[1]).clip(
             1
         )
         self.steps.append(np.vstack([np.log10(1 + bins[:3]) / 2, bins[3:] / (bins[1] + 1)]))
-        return True
 
     def window(self) -> np.ndarray:
         """Return the last steps, the newest last, after zeros for those not heard yet."""

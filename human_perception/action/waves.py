@@ -34,13 +34,15 @@ class WaveWindows:
     def add(self, sighting: Sighting) -> bool:
         """Take in a sighting, and say whether the window is full."""
         frame = sighting.frame
+        periods = frame.sequence - self._before.sequence if self._before else 1
         if not within_a_track(frame, self._before):
             self.reset()
+            periods = 1
         self._before, wave = frame, frame.wave
         assert wave is not None
         if len(wave) != self._samples:
             wave = resample(wave, self._samples)
-        self._waves.append(envelope(wave) if self._envelopes else wave)
+        self._waves.extend([envelope(wave) if self._envelopes else wave] * periods)
         return len(self._waves) == self._waves.maxlen
 
     def inputs(self, people: Sequence[Person]) -> tuple[np.ndarray]:

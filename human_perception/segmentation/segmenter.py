@@ -73,7 +73,8 @@ class Segmenter:
 
     def _problem(self, frame: Frame) -> str | None:
         if self.odometry.pose(frame.stamp) is None:
-            return "odometry has stopped"
+            stopped = self.odometry.known(frame.stamp)
+            return f"odometry {'has stopped' if stopped else 'is ahead of the pings'}"
         if frame.rig.profile.channels == 1:
             moves = self.odometry.moves(frame.stamp)
             return "the robot moves, and one microphone must stand still" if moves else None

@@ -21,7 +21,7 @@ from ultrasonic_core.people import Person
 from ultrasonic_core.pose import Pose
 
 _EVERY_SECONDS = 0.09
-_FIRST_SECONDS, _FIRST_STEPS = 0.19, 4
+_FIRST_SECONDS, _FIRST_STEPS = 0.29, 4
 _CLOUD_SECONDS = 1.0
 _REACH, _REACH_LYING, _LYING = 0.45, 1.0, 0.7
 

@@ -60,7 +60,7 @@ class Tracker:
             lost = t - track.seen > (COAST_SECONDS if track.id else COAST_SECONDS / 3)
             lost |= bool(track.id) and track.confidence < DOUBTED
             # Two people who brush past each other are both still found, or soon will be.
-            rivals = kept if not track.id or t - track.seen > COAST_SECONDS / 3 else []
+            rivals = kept if not track.id or t - track.seen > COAST_SECONDS / 2 else []
             if not (lost or any(np.hypot(*(track.place - r.place)) < SAME_BODY for r in rivals)):
                 kept.append(track)
         for track in kept:

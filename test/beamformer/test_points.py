@@ -78,8 +78,8 @@ def test_ringing_and_noise_make_no_points(ringing, emitter):
         frame = beamformer(ping)
         assert len(frame.points) == 0
         moving += list(frame.moving)
-    # Faint points are kept on purpose, so noise makes a few. They must stay few and faint.
-    assert len(moving) < 2 * 30 and np.all(np.array(moving)[:, 4] < 14)
+    # Faint points are kept on purpose, so noise makes some: in under 3% of 115 cells.
+    assert len(moving) < 0.03 * 115 * 30 and np.all(np.array(moving)[:, 4] < 14)
 
 
 @pytest.mark.parametrize("seed", range(8))

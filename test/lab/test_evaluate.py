@@ -88,10 +88,20 @@ def test_one_microphone_is_judged_by_range():
 
 
 def test_silence_is_not_an_empty_room():
-    assert scores((truth(), Prediction()))["frames without an answer"] == 1
+    assert scores((truth(), Prediction())) == {"frames without an answer": 1}
 
 
-def test_the_interval_resamples_subjects_and_not_scenes():
+def test_steadiness_and_calibration():
+    sitter, tally = truth((person(1, 1),), ("sitting",), columns(p1=(0, 9))), Tally("", {})
+    for step, label in enumerate(["sitting"] * 3 + ["other"] * 2):
+        labelled = Prediction((person(5, 1),), {5: LABELS.index(label)}, None, {5: 0.9})
+        tally.add(2 + step / 2, sitter, labelled)
+    found = Results([tally.outcome()]).scores
+    assert found["label changes a second"] == (0.5, None, None)
+    assert found["calibration error"].value == pytest.approx(0.9 - 0.6)
+
+
+def test_the_interval_is_wide_when_few_subjects_play_many_scenes():
     one = truth((person(1, 1),), ("sitting",), columns(p1=(0, 9)))
 
     def width(subject):

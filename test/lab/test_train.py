@@ -28,7 +28,8 @@ def data(tmp_path_factory):
 
 
 def train(data, out, *words):
-    options = ["--scenes", "8", "--epochs", "1", "--jobs", "1", "--data", str(data)]
+    options = ["--scenes", "8", "--jobs", "1", "--data", str(data)]
+    options += ["--epochs", "1"] * ("svm" not in words)
     return main(["train", *words, "--out", str(out), *options])
 
 

@@ -10,6 +10,7 @@ from human_perception.action.recogniser import Recogniser
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.odometry import Odometry
+from ultrasonic_core.pose import ORIGIN
 from ultrasonic_lab.process import Pipeline
 from ultrasonic_lab.scoring.matching import match_people
 from ultrasonic_lab.scoring.measures import instance_ious
@@ -104,6 +105,23 @@ def test_when_odometry_stops_people_are_unknown_and_never_the_room():
 
 def test_driving_with_no_odometry_at_all_does_not_fill_the_room():
     assert not any(sighting.people for _, sighting, _ in run(robot=DRIVING, odometry_until=0))
+
+
+def test_a_microphone_with_a_loose_contact_hides_nobody():
+    class Loose(Beamformer):
+        def __call__(self, ping):
+            ping.samples[5] *= ping.sequence % 2
+            return super().__call__(ping)
+
+    results = run(somebody(1.6, 0, "hand-waving"), pipeline=Pipeline(Loose()))
+    assert set(ids(results[20:])) == {(1,)}
+
+
+def test_odometry_on_another_clock_is_no_odometry_at_rest():
+    pipeline = Pipeline()
+    pipeline.segmenter.odometry.add(1_800_000_000 * 10**9, ORIGIN)
+    assert run(seconds=0.2, odometry_until=0, pipeline=pipeline)[-1][1] is None
+    assert "ahead" in pipeline.segmenter.problem
 
 
 def test_one_microphone_on_a_moving_robot_knows_nothing():

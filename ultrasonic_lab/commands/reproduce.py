@@ -34,6 +34,8 @@ def command(
     from ultrasonic_lab.reproduce.action import action_tables
     from ultrasonic_lab.reproduce.segmentation import segmentation_tables
 
+    if paper:
+        options.refuse(["recordings" if paper == "action" else "takes"], "is for the other paper")
     counts = {name: count for name, count in given.items() if count}
     sizes = replace(QUICK if quick else Sizes(), wide=wide, **counts)
     for name, tables in (("segmentation", segmentation_tables), ("action", action_tables)):

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from human_perception.model_card import CARD, Input, Task
+from human_perception.model_card import Input, Task
 from ultrasonic_lab.commands import options
 
 
@@ -45,7 +45,8 @@ def command(task: Any, out: Path, data: Path, jobs: int | None, **settings: Any)
         array = load_profile(settings["sensor"]).channels > 1
         folders = {each: out / each for each in get_args(Task) if array or each != "segmentation"}
         # What an interrupted run has finished stays.
-        folders = {t: path for t, path in folders.items() if not (path / CARD).exists()} or folders
+        left = {t: path for t, path in folders.items() if not Settings(**settings).made(t, path)}
+        folders = left or folders
     for folder in folders.values():
         check_unused(folder)
     for each, folder in folders.items():

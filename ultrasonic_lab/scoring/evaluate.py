@@ -68,5 +68,7 @@ def score_bags(
     bags: tuple[Path, ...], reference: Path | None, models: Models, jobs: int | None
 ) -> Results:
     """Score bags as one set."""
+    if reference and not ModelChoice("segmentation", models.segmentation).reads("sound-image"):
+        raise InputError("--reference is for a model that reads the sound image, such as cl-vae")
     empty = reference_map(read_pings(reference)) if reference else None
     return Results(in_parallel(partial(score_bag, models, empty), bags, jobs, "scoring", "bag"))

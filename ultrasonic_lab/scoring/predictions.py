@@ -8,7 +8,7 @@ import numpy as np
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID
-from ultrasonic_core.people import LABELS, Person
+from ultrasonic_core.people import LABELS, Activity, Person, Sighting
 from ultrasonic_core.ping import Ping
 from ultrasonic_lab.process import Pipeline
 
@@ -23,14 +23,23 @@ class Prediction:
     people: tuple[Person, ...] | None = None
     labels: dict[int, int] = field(default_factory=dict)
     mask: np.ndarray | None = None
+    certainty: dict[int, float] = field(default_factory=dict)
+    """The score of each label, by id."""
+
+    @classmethod
+    def of(cls, sighting: Sighting | None, activity: Activity | None) -> "Prediction":
+        """Take the results of this package's stages."""
+        if sighting is None:
+            return cls()
+        actions = activity.actions if activity else ()
+        labels = {action.id: int(action.scores.argmax()) for action in actions}
+        certainty = {action.id: float(action.scores.max()) for action in actions}
+        return cls(sighting.people, labels, sighting.mask, certainty)
 
 
 def run(pipeline: Pipeline, pings: Iterable[Ping]) -> Iterator[tuple[Ping, Prediction]]:
     """Yield each ping with what the stages make of it."""
-    for ping in pings:
-        _, sighting, activity = pipeline(ping)
-        labels = {a.id: int(a.scores.argmax()) for a in activity.actions} if activity else {}
-        yield ping, Prediction(sighting.people, labels, sighting.mask) if sighting else Prediction()
+    return ((ping, Prediction.of(*pipeline(ping)[1:])) for ping in pings)
 
 
 def read_predictions(path: Path, count: int) -> Callable[[int], Prediction]:

@@ -30,7 +30,11 @@ _GROUPS |= {f"action {index}": label for index, label in enumerate(LABELS)}
 def score_table(name: str, results: Results, origin: str) -> Table:
     """List a suite's scores."""
     rows = [
-        [measure, f"{score.value:.3f}", f"{score.low:.3f} to {score.high:.3f}"]
+        [
+            measure,
+            f"{score.value:.3f}",
+            "too few scenes" if score.low is None else f"{score.low:.3f} to {score.high:.3f}",
+        ]
         for measure, score in results.scores.items()
     ]
     title = f"{name} (scenes: {results.scenes}, subjects: {results.subjects})"

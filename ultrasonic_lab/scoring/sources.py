@@ -1,5 +1,6 @@
 """Score one scene of a benchmark, or one labelled bag."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -72,6 +73,8 @@ def score_scene(
 
 def score_bag(models: Models, reference: ReferenceMap | None, path: Path) -> Outcome:
     """Score the pings of a bag that have truth."""
+    # Unlike a simulated sensor's faults, those in a user's bag are news.
+    logging.disable(logging.NOTSET)
     odometry, tally = read_odometry(path), Tally(str(path), {})
     truth_of, start, scored = read_truth(path, odometry), None, False
     for ping, prediction in run(models.pipeline(odometry, lambda: reference), read_pings(path)):

@@ -59,6 +59,7 @@ class Tally:
         self._own: dict[str, Counts] = defaultdict(dict)
         self._tracks = motmetrics.MOTAccumulator(auto_id=True)
         self._examples: list[Example] = []
+        self._labels: dict[int, tuple[float, int]] = {}
 
     def add(self, t: float, truth: Truth, prediction: Prediction) -> None:
         """Score one ping, `t` seconds after the first."""
@@ -74,8 +75,8 @@ class Tally:
             counts["IoU"] = iou, 1
             examples = [*self._examples, Example(iou, self._scene, t, truth.mask, mask)]
             self._examples = [pick(examples, key=lambda e: e.iou) for pick in (min, max)]
-        else:
-            counts["false alarms"] = (mask.any() if prediction.people is None else alarm), 1
+        elif not silent:
+            counts["false alarms"] = alarm or mask.any(), 1
         add_counts(self._shared, counts)
         self._people(t, truth, prediction, mask)
 
@@ -125,5 +126,20 @@ class Tally:
             }
             if found:
                 counts["errors"] = np.histogram(gaps(truth, [person], [found]), ERROR_BINS)[0]
+                counts |= self._label_counts(t, found.id, int(action.scores.argmax()), prediction)
             subject = self._subjects.get(person.id, f"{self._scene} person {person.id}")
             add_counts(self._own[subject], counts)
+
+    def _label_counts(self, t: float, id: int, true: int, prediction: Prediction) -> Counts:
+        """Count how steady a found person's label is, and how well its score foretells it."""
+        if t < LABELLED_FROM or id not in prediction.labels:
+            return {}
+        label = prediction.labels[id]
+        (then, before), self._labels[id] = self._labels.get(id, (t, label)), (t, label)
+        counts: Counts = {"changes": (label != before, t - then)}
+        if certainty := prediction.certainty.get(id):
+            counts["surplus"] = np.bincount(
+                [min(int(10 * certainty), 9)], [certainty - (label == true)], 10
+            )
+            counts["scored"] = 1
+        return counts

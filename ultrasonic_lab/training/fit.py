@@ -14,7 +14,7 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_lab.cache import write_whole
+from ultrasonic_lab.cache import read_whole, write_whole
 from ultrasonic_lab.training.pairs import Pairs
 
 State = dict[str, Tensor]
@@ -68,7 +68,7 @@ def fit(
     """Train, and keep the epoch that validates best, or else the last."""
     network.to(device())
     optimiser = schedule.optimiser(network.parameters())
-    saved = load_file(checkpoint) if checkpoint.exists() else {}
+    saved = read_whole(checkpoint, load_file) if checkpoint.exists() else {}
     if saved:
         network.load_state_dict(_under("network", saved))
         moments = {i: _under(str(i), saved) for i, _ in enumerate(network.parameters())}
@@ -118,7 +118,9 @@ def _loss(network: nn.Module, smoothing: float, inputs: Any, targets: Tensor) ->
         if own := getattr(network, "loss", None):
             loss = own(inputs, targets)
         elif targets.is_floating_point():
-            loss = functional.binary_cross_entropy_with_logits(network(inputs).float(), targets)
+            loss = functional.binary_cross_entropy_with_logits(
+                network(inputs).float(), targets.clamp(min=0), (targets >= 0).float()
+            )
         else:
             loss = functional.cross_entropy(
                 network(inputs).float(), targets, label_smoothing=smoothing

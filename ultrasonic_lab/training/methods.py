@@ -59,7 +59,7 @@ class Method:
         """Return the network, trained. Its checkpoint is kept in `data`."""
         if self.network is Svm:
             pairs = self.view(pairs)
-            return Svm(pairs.inputs, pairs.targets)
+            return Svm(pairs.inputs[:_SVM_PINGS], pairs.targets[:_SVM_PINGS])
         torch.manual_seed(0)
         settings = self.wide if wide else {}
         network = self._built(settings, *pairs[torch.zeros(2, dtype=torch.long)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from human_perception.model_card import CARD, Input, ModelCard, Task, Tolerance, inputs_for
-from ultrasonic_core.documents import write_document
+from ultrasonic_core.documents import read_document, write_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.people import LABELS
 from ultrasonic_core.profile import load_profile
@@ -37,6 +37,13 @@ class Settings:
                 words += [f"--{name}", *[text] * (value is not True)]
         return shlex.join(words)
 
+    def made(self, task: Task, folder: Path) -> bool:
+        """Say whether `folder` holds the model that these settings give."""
+        if not (folder / CARD).exists():
+            return False
+        card = read_document(ModelCard, folder / CARD)
+        return (card.command, card.sensor) == (self.command(task), load_profile(self.sensor))
+
 
 def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | None) -> ModelCard:
     """Train a model, and write it into the unused folder `out`."""
@@ -49,6 +56,8 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
         raise InputError(f"--input: {name} reads {' or '.join(method.inputs)}")
     if settings.wide and not method.wide:
         raise InputError(f"--wide: {name} has only one size")
+    if settings.epochs and name == "svm":
+        raise InputError("--epochs: svm has none")
     kind = next((each for each in method.inputs if each in wanted), method.inputs[0])
     pairs, validation = (
         simulated_dataset(task, kind, split, count, profile, motions, data, jobs)
@@ -61,6 +70,7 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
         pairs, data, settings.epochs, settings.wide, lambda network: score(network, validation)
     )
     calibrate(network, validation)
+    placed = ", given each person's place" * (kind == "points" and task != "detection")
     library = f" and the library `{motions.resolve().name}`" if motions else ""
     card = ModelCard(
         task=task,
@@ -72,7 +82,9 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
         tolerance=None if (task, kind) == ("detection", "points") else Tolerance(),
         training_data=f"{scenes} simulated scenes, with the built-in motions{library}",
         command=settings.command(task),
-        scores={f"simulated validation {MEASURES[task]}": round(score(network, validation), 3)},
+        scores={
+            f"simulated validation {MEASURES[task]}{placed}": round(score(network, validation), 3)
+        },
     )
     with output_folder(out) as folder:
         export(network, validation[[0, 1]][0], folder)
