@@ -11,7 +11,7 @@ from human_perception.point_batch import PointBatch, placed
 GRID, CELL, CORNER = (24, 32), 0.2, np.array([-0.4, -3.2])
 """Rows run ahead from the array, and columns to its left."""
 CENTRES = CORNER + CELL * (np.moveaxis(np.indices(GRID), 0, -1) + 0.5)
-OUTPUTS = ("presence", "dx", "dy", "z", "vx", "vy", "height")
+OUTPUTS = ("presence", "dx", "dy", "z", "height")
 """Per cell: the logit of a person nearby, and that person, in the frame `Cloud.ground`."""
 FAINTEST = -1.7
 """The least logit that is worth a detection."""
@@ -21,10 +21,9 @@ _SHOWN, _BAND = 4.2, 2.0
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """A likely person in `odom`. `velocity` is `None` where it was not measured."""
+    """A likely person in `odom`."""
 
     position: np.ndarray
-    velocity: np.ndarray | None
     height: float
     probability: float
 
@@ -65,8 +64,7 @@ def detections(outputs: np.ndarray, cloud: Cloud, far: float) -> list[Detection]
         best = cells[cells[:, 0].argmax()]
         gaps = np.hypot(*(cells[:, 1:3] - best[1:3]).T)
         weights = cells[:, 0] ** 2 * (gaps < _APART / 2)
-        _, x, y, z, vx, vy, height = weights @ cells / weights.sum()
-        position, velocity = cloud.ground.to_parent(np.array([x, y, z])), np.array([vx, vy, 0])
-        found.append(Detection(position, cloud.ground.rotation @ velocity, height, best[0]))
+        _, x, y, z, height = weights @ cells / weights.sum()
+        found.append(Detection(cloud.ground.to_parent(np.array([x, y, z])), height, best[0]))
         cells = cells[gaps > _APART]
     return found

@@ -82,7 +82,7 @@ class RangeSearch:
             return None
         floor = sensor.position[2] - frame.rig.mount.position[2]
         places = [(sensor.to_parent(np.array([distance, 0, 0])), p) for distance, p in found]
-        return [Detection(place, None, place[2] - floor, p) for place, p in places]
+        return [Detection(place, place[2] - floor, p) for place, p in places]
 
     def points_of(self, person: Person) -> np.ndarray:
         """Return no points: one microphone has none."""

@@ -7,15 +7,15 @@ import numpy as np
 from human_perception.tracking.detector import Detection
 from ultrasonic_core.people import Person
 
-_ACCELERATION = 1.5
+_ACCELERATION = 0.7
 """Spectral density of unforeseen acceleration, in m^2/s^3."""
 _SLOWING_SECONDS = 1.5
-_NOISE = np.diag([0.07**2, 0.3**2])
-"""Of a detection's place and velocity."""
-_BIAS = 0.07, 0.1
+_SCATTER, _FIRST_SPEED = 0.04, 0.7
+"""Standard deviations of a sure detection's place, and of a new track's velocity."""
+_BIAS = 0.08, 0.1
 """Metres of error that last from one detection to the next: on the floor, and in height."""
-_SHAPE_SECONDS = 0.15
-EVIDENCE_SECONDS = 0.35
+_SHAPE_SECONDS = 0.06
+EVIDENCE_SECONDS = 0.3
 
 
 class Track:
@@ -25,11 +25,11 @@ class Track:
         self.id = 0
         """Zero until there is enough evidence of a person."""
         self.mask_value = 0
+        self.reported = False
         self.seen = t
         self.confidence = _share(dt, EVIDENCE_SECONDS) * found.probability
-        velocity = np.zeros(3) if found.velocity is None else found.velocity
-        self._state = np.array([found.position[:2], velocity[:2]])
-        self._covariance = 2 * _NOISE
+        self._state = np.array([found.position[:2], np.zeros(2)])
+        self._covariance = np.diag([2 * _SCATTER, _FIRST_SPEED]) ** 2
         self._shape = np.array([found.position[2], found.height])
 
     @property
@@ -50,11 +50,9 @@ class Track:
         self.confidence += _share(dt, EVIDENCE_SECONDS) * (probability - self.confidence)
         if found is None:
             return
-        measured = np.array([v[:2] for v in (found.position, found.velocity) if v is not None])
-        known, noise = slice(len(measured)), _NOISE / probability**2
-        gain = self._covariance[:, known] @ np.linalg.inv((self._covariance + noise)[known, known])
-        self._state = self._state + gain @ (measured - self._state[known])
-        self._covariance = self._covariance - gain @ self._covariance[known]
+        gain = self._covariance[0] / (self._covariance[0, 0] + (_SCATTER / probability) ** 2)
+        self._state = self._state + np.outer(gain, found.position[:2] - self.place)
+        self._covariance = self._covariance - np.outer(gain, self._covariance[0])
         shape = np.array([found.position[2], found.height])
         self._shape += _share(dt, _SHAPE_SECONDS) * (shape - self._shape)
         self.seen = t

@@ -13,8 +13,10 @@ from human_perception.tracking.track import Track
 from ultrasonic_core.people import Person
 
 GATE = 0.8
-CONFIRMED, DOUBTED = 0.6, 0.2
-"""The confidence at which a track becomes a person, and at which it stops being one."""
+CONFIRMED, DOUBTED, REGAINED = 0.65, 0.27, 0.5
+"""The confidence at which a track is first reported, no longer, and once more."""
+_UNCONFIRMED_SECONDS, _REMEMBERED_SECONDS = 0.3, 2.0
+"""How long a track that is not found is kept, before and after it has been given an id."""
 SAME_BODY = 0.4
 
 
@@ -40,7 +42,7 @@ class Tracker:
             self._update(t, min(t - self._searched, 0.1), found)
             self._searched = t
         self._review(t)
-        return tuple(track.person() for track in self._tracks if track.id)
+        return tuple(track.person() for track in self._tracks if track.reported)
 
     def _update(self, t: float, dt: float, found: Sequence[Detection]) -> None:
         free = list(found)
@@ -57,14 +59,15 @@ class Tracker:
         """Drop the lost and the doubled, and confirm the convincing."""
         kept: list[Track] = []
         for track in sorted(self._tracks, key=lambda track: (not track.id, -track.confidence)):
-            lost = t - track.seen > (COAST_SECONDS if track.id else COAST_SECONDS / 3)
-            lost |= bool(track.id) and track.confidence < DOUBTED
+            lost = t - track.seen > (_REMEMBERED_SECONDS if track.id else _UNCONFIRMED_SECONDS)
             # Two people who brush past each other are both still found, or soon will be.
-            rivals = kept if not track.id or t - track.seen > COAST_SECONDS / 2 else []
+            rivals = [] if track.reported else kept
             if not (lost or any(np.hypot(*(track.place - r.place)) < SAME_BODY for r in rivals)):
                 kept.append(track)
         for track in kept:
-            if not track.id and track.confidence > CONFIRMED:
+            enough = DOUBTED if track.reported else REGAINED if track.id else CONFIRMED
+            track.reported = track.confidence > enough and t - track.seen < COAST_SECONDS
+            if track.reported and not track.id:
                 track.id = next(self._ids)
                 used = {other.mask_value for other in kept}
                 values = ((track.id - 1 + skip) % 255 + 1 for skip in range(255))

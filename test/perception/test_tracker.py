@@ -7,8 +7,8 @@ from human_perception.tracking.tracker import Tracker
 TIMES = np.arange(60) / 10
 
 
-def at(x, y, vx=0.0, vy=0.0, probability=0.95):
-    return Detection(np.array([x, y, 1.1]), np.array([vx, vy, 0.0]), 1.7, probability)
+def at(x, y, probability=0.95):
+    return Detection(np.array([x, y, 1.1]), 1.7, probability)
 
 
 def follow(found):
@@ -18,7 +18,7 @@ def follow(found):
 
 def test_two_people_who_cross_keep_their_ids_and_velocities():
     def found(t):
-        both = [at(2, t - 3, vy=1), at(2.3, 3 - t, vy=-1)]
+        both = [at(2, t - 3), at(2.3, 3 - t)]
         return both[: 1 if abs(t - 3) < 0.15 else 2]
 
     people = follow(found)
@@ -27,11 +27,16 @@ def test_two_people_who_cross_keep_their_ids_and_velocities():
 
 
 def test_a_track_coasts_through_an_occlusion_with_growing_covariance():
-    people = follow(lambda t: [] if 3 < t < 3.65 else [at(2, 0.8 * t, vy=0.8)])
+    people = follow(lambda t: [] if 3 < t < 3.35 else [at(2, 0.8 * t)])
     assert {person.id for each in people[10:] for person in each} == {1}
     assert all(people[10:])
-    assert people[36][0].position[1] == pytest.approx(0.8 * 3.6, abs=0.15)
-    assert people[36][0].covariance[0, 0] > 3 * people[30][0].covariance[0, 0]
+    assert people[33][0].position[1] == pytest.approx(0.8 * 3.3, abs=0.15)
+    assert people[33][0].covariance[0, 0] > 3 * people[30][0].covariance[0, 0]
+
+
+def test_somebody_hidden_for_longer_is_withheld_and_comes_back_under_their_id():
+    people = follow(lambda t: [] if 2 < t < 3.5 else [at(2, 0)])
+    assert not people[33] and [person.id for person in people[-1]] == [1]
 
 
 def test_somebody_who_has_left_is_dropped_within_a_second():

@@ -128,10 +128,10 @@ class PlanPairs(CloudPairs):
             x, y, z = cloud.eye.from_parent(cloud.places).T
             flat = np.column_stack([np.hypot(x, z), y, 0 * z])
             cloud = replace(cloud, places=cloud.eye.to_parent(flat))
-        targets, nearest = np.zeros((9, *self.grid), np.float32), np.full(self.grid, np.inf)
-        targets[7], fresh = 1, cloud.newest(0.4).places[:, :2]
+        targets, nearest = np.zeros((7, *self.grid), np.float32), np.full(self.grid, np.inf)
+        targets[5], fresh = 1, cloud.newest(0.4).places[:, :2]
         for row in moment.people:
-            place, velocity = ground.from_parent(row[:3]), (*row[3:5], 0) @ ground.rotation
+            place = ground.from_parent(row[:3])
             offsets = place[:2] - detector.CENTRES
             gaps = np.hypot(offsets[..., 0], offsets[..., 1])
             own, nearest = gaps < np.minimum(nearest, _FAR), np.minimum(nearest, gaps)
@@ -139,8 +139,8 @@ class PlanPairs(CloudPairs):
             wanted = row[_SHOWN] >= 0.25 or np.sum(np.hypot(*(fresh - row[:2]).T) < 0.4) > 25
             near = wanted & (gaps[own] < _NEAR)
             targets[0, own], targets[1:3, own] = near, offsets[own].T
-            targets[3:7, own] = np.array([[place[2], *velocity[:2], row[5]]]).T
-            targets[7, own], targets[8, own] = near, wanted * (0.3 + 0.7 * near)
+            targets[3, own], targets[4, own] = place[2], row[5]
+            targets[5, own], targets[6, own] = near, wanted * (0.3 + 0.7 * near)
         return detector.plan_view(cloud), targets
 
 

@@ -41,7 +41,7 @@ class PlanNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         head = nn.Conv2d(24, len(detector.OUTPUTS), 1)
-        head.bias = nn.Parameter(torch.tensor([-3.5, 0, 0, 0.9, 0, 0, 1.5]))
+        head.bias = nn.Parameter(torch.tensor([-3.5, 0, 0, 0.9, 1.5]))
         self.layers = nn.Sequential(
             Painter(detector.GRID, 48, 32), Hourglass(32, [24, 40, 64]), head
         )
@@ -59,7 +59,7 @@ class PlanNet(nn.Module):
         errors = functional.smooth_l1_loss(
             outputs[:, 1:], targets[:, 1:-2], reduction="none", beta=0.05
         )
-        weights = errors.new_tensor([1, 1, 0.7, 0.3, 0.3, 0.2])[:, None, None]
+        weights = errors.new_tensor([1, 1, 0.7, 0.2])[:, None, None]
         return (presence + (errors * weights * fits[:, None]).sum()) / (10 * len(targets))
 
 
