@@ -23,6 +23,10 @@ from ultrasonic_core.pose import Pose
 _EVERY_SECONDS = 0.09
 _FIRST_SECONDS, _FIRST_STEPS = 0.29, 4
 _CLOUD_SECONDS = 1.0
+_EDGE_SLOPE, _WIDEST_SLOPE = np.tan(np.radians([39, 54]))
+"""Where the edge of the view begins, and past where the detector has never seen anybody."""
+_CEASED_SECONDS, _CEASED_SHARE = 0.28, 0.07
+"""Echoes have ceased if no more than this share of their points, and a stray one, is so young."""
 _REACH, _REACH_LYING, _LYING = 0.45, 1.0, 0.7
 
 
@@ -47,7 +51,19 @@ class PlanSearch:
         self._searched = t
         far = frame.rig.profile.range[1]
         views = [plan_view(self.cloud, pull) for pull, _, _ in bands(far)]
-        return detections(self._model(*batched(views, GRID)), self.cloud, far)
+        found = detections(self._model(*batched(views, GRID)), self.cloud, far)
+        return [each for each in found if not self._gone(each.position, far)]
+
+    def _gone(self, position: np.ndarray, far: float) -> bool:
+        """Say whether echoes have ceased at the edge of the view: old points outlast a person."""
+        x, y, _ = self.cloud.ground.from_parent(position)
+        if abs(y) < _EDGE_SLOPE * x and np.hypot(x, y) < far - _REACH:
+            return False
+        if abs(y) > _WIDEST_SLOPE * x:
+            return True
+        near = np.hypot(*(self.cloud.places - position)[:, :2].T) < 1.5 * _REACH
+        ages = self.cloud.ages[near]
+        return np.count_nonzero(ages < _CEASED_SECONDS) <= 1 + _CEASED_SHARE * len(ages)
 
     def points_of(self, person: Person) -> np.ndarray:
         """Return the last second of a person's points, carried along with them."""

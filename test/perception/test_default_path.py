@@ -59,16 +59,24 @@ def test_people_who_overlap_in_the_image_get_their_own_masks():
 
 
 @pytest.mark.parametrize("label", ["standing", "sitting", "lying-down"])
-def test_somebody_still_from_the_start_is_found_and_labelled(label):
+def test_somebody_who_only_breathes_is_found_from_the_start(label):
     results = run(somebody(2.2, 0.3, {"label": label, "seconds": 3, "facing": 120}, restless=0))
     assert set(ids(results[20:])) == {(1,)}
-    assert results[-1][2].actions[0].label == label
+
+
+@pytest.mark.parametrize("label", ["standing", "sitting", "lying-down"])
+def test_a_held_posture_is_labelled(label):
+    results = run(somebody(2.2, 0.3, {"label": label, "seconds": 3, "facing": 120}))
+    assert {activity.actions[0].label for _, _, activity in results[40:]} == {label}
 
 
 def test_somebody_who_stops_sits_and_lies_down_keeps_their_id():
     walk = {"label": "walking", "seconds": 2, "to": (2.3, 0)}
     results = run(somebody(1.6, 1.2, walk, "standing", "sitting", "lying-down"), seconds=11)
-    assert set(ids(results[15:])) == {(1,)}
+    for truth, sighting, _ in results[15:]:
+        (found,) = sighting.people
+        assert found.id == 1 and np.hypot(*(found.position - truth.people[0].position)[:2]) < 0.5
+    assert found.position[2] < 0.3
     assert (
         np.linalg.norm(results[25][1].people[0].velocity - results[25][0].people[0].velocity) < 0.3
     )

@@ -10,6 +10,7 @@ import torch
 from safetensors.torch import save
 
 from human_perception.model_card import GRAPH, GRAPH_INPUTS, WEIGHTS
+from ultrasonic_core.errors import InputError
 
 _IR_VERSION = 9
 """The newest that ONNX Runtime 1.16 loads."""
@@ -30,19 +31,25 @@ class _Probabilities(torch.nn.Module):
 def export(network: torch.nn.Module, batch: Any, folder: Path) -> None:
     """Write the weights, and a graph for any batch size. Masks and labels get probabilities."""
     network, inputs = network.cpu().eval(), batch if isinstance(batch, tuple) else (batch,)
+    # The exporter trips over the odd strides that an axis of length 1 may have.
+    inputs = tuple(each.flatten().clone().view(each.shape) for each in inputs)
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        program = torch.onnx.export(
-            _Probabilities(network).eval(),
-            (inputs,),
-            input_names=GRAPH_INPUTS[: len(inputs)],
-            output_names=["output"],
-            dynamic_shapes=(tuple({0: torch.export.Dim.DYNAMIC} for _ in inputs),),
-            opset_version=18,
-            dynamo=True,
-            verbose=False,
-        )
+        try:
+            program = torch.onnx.export(
+                _Probabilities(network).eval(),
+                (inputs,),
+                input_names=GRAPH_INPUTS[: len(inputs)],
+                output_names=["output"],
+                dynamic_shapes=(tuple({0: torch.export.Dim.DYNAMIC} for _ in inputs),),
+                opset_version=18,
+                dynamo=True,
+                verbose=False,
+            )
+        except torch.onnx.OnnxExporterError as error:
+            cause = str(error.__cause__ or error).strip().splitlines()[0]
+            raise InputError(f"the network cannot be exported to ONNX: {cause}") from error
     assert program
     graph = program.model_proto
     graph.ir_version = _IR_VERSION
