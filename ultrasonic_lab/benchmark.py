@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile, load_profile
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.random_scene import SPLITS, Mix, random_scene
@@ -49,3 +50,14 @@ BENCHMARKS = {
         "chirp": Suite("chirp30k", Mix(people=(1,), captured=1), 105_000),
     }
 }
+
+
+def find_suites(benchmark: str, names: tuple[str, ...]) -> dict[str, Suite]:
+    """Return a benchmark's named suites, or all of them if none is named."""
+    if benchmark not in BENCHMARKS:
+        raise InputError(f"--benchmark: {benchmark!r} is not one of {', '.join(BENCHMARKS)}")
+    suites = BENCHMARKS[benchmark]
+    for name in names:
+        if name not in suites:
+            raise InputError(f"--suite: {name!r} is not one of {', '.join(suites)}")
+    return {name: suites[name] for name in names or suites}

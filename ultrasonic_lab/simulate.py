@@ -172,7 +172,7 @@ def _write_wav(simulator: Simulator, folder: Path) -> None:
     rig = simulator.rig
     rate, channels = round(rig.profile.sample_rate), rig.profile.channels
     # Ending with the last gate leaves no silent period that could pass for one more ping.
-    last = simulator.truth(simulator.count - 1).stamp * 1e-9 * rig.profile.sample_rate
+    last = simulator.stamp(simulator.count - 1) * 1e-9 * rig.profile.sample_rate
     end = math.ceil(last) + rig.gate_samples + filter_margin(rig.profile)
     try:
         with soundfile.SoundFile(folder / "echo.wav", "w", rate, channels, "PCM_24") as file:

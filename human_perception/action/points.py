@@ -26,10 +26,6 @@ class PointWindows:
     def __init__(self) -> None:
         self._memory = CloudMemory()
 
-    def reset(self) -> None:
-        """Forget the past."""
-        self._memory.reset()
-
     def add(self, sighting: Sighting) -> bool:
         """Take in a sighting, and say whether enough has been heard for a label."""
         self._memory.add(sighting.frame, sighting.sensor)

@@ -13,6 +13,7 @@ from human_perception.tracking.tracker import Tracker
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.people import Sighting
+from ultrasonic_core.pose import Pose
 from ultrasonic_core.profile import SensorProfile
 
 logger = logging.getLogger(__name__)
@@ -53,12 +54,12 @@ class Segmenter:
             self.model, self.detector = (c.for_sensor(frame.rig.profile) for c in self._choices)
             self._profile = frame.rig.profile
             self.reset()
-        before, self.problem = self.problem, self._problem(frame)
+        base = self.odometry.pose(frame.stamp)
+        before, self.problem = self.problem, self._problem(frame, base)
         if self.problem:
             if self.problem != before:
                 logger.warning("No people are reported: %s.", self.problem)
             return None
-        base = self.odometry.pose(frame.stamp)
         assert base
         found = self._search(frame, sensor := base @ frame.rig.mount)
         if self._search.afresh:
@@ -71,8 +72,8 @@ class Segmenter:
             return replace(sighting, mask=draw_mask(self.model, sighting, self._search.cloud))
         return sighting
 
-    def _problem(self, frame: Frame) -> str | None:
-        if self.odometry.pose(frame.stamp) is None:
+    def _problem(self, frame: Frame, base: Pose | None) -> str | None:
+        if base is None:
             stopped = self.odometry.known(frame.stamp)
             return f"odometry {'has stopped' if stopped else 'is ahead of the pings'}"
         if frame.rig.profile.channels == 1:

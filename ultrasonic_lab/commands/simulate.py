@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import click
-from click.core import ParameterSource
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_lab.commands import options
@@ -82,12 +81,14 @@ def command(
     if benchmark is not None:
         if scene:
             raise InputError("give a scene file or --benchmark, not both")
-        _refuse(["seeds", "seconds", "driving", "sensor"], "is fixed by the benchmark")
+        options.refuse(["seeds", "seconds", "driving", "sensor"], "is fixed by the benchmark")
         fields, batches = _benchmark(out, benchmark, suite, scenes, library)
     else:
-        _refuse(["suite", "scenes"], "needs --benchmark; other scenes are chosen with --seeds")
+        options.refuse(
+            ["suite", "scenes"], "needs --benchmark; other scenes are chosen with --seeds"
+        )
         if scene:
-            _refuse(["driving"], "is for random scenes: a scene file has its own `robot`")
+            options.refuse(["driving"], "is for random scenes: a scene file has its own `robot`")
             fields, batches = _from_file(out, scene, seeds, seconds, sensor, library)
         else:
             fields, batches = _random(out, seeds, seconds, driving, sensor, library, format)
@@ -96,12 +97,6 @@ def command(
     skipped = sum(len(batch.seeds) for batch in batches) - written
     note = f"; {skipped} already there" if skipped else ""
     click.echo(f"Wrote {written} scene{'s' * (written != 1)} in {click.format_filename(out)}{note}")
-
-
-def _refuse(names: list[str], reason: str) -> None:
-    for name in names:
-        if click.get_current_context().get_parameter_source(name) != ParameterSource.DEFAULT:
-            raise InputError(f"--{name} {reason}")
 
 
 def _random(
@@ -160,16 +155,11 @@ def _from_file(
 def _benchmark(
     out: Path, name: str, only: str | None, count: int | None, library: MotionLibrary | None
 ) -> Plan:
-    from ultrasonic_lab.benchmark import BENCHMARKS
+    from ultrasonic_lab.benchmark import find_suites
     from ultrasonic_lab.simulate import Batch
 
-    if name not in BENCHMARKS:
-        raise InputError(f"--benchmark: {name!r} is not one of {', '.join(BENCHMARKS)}")
-    suites, batches = BENCHMARKS[name], []
-    if only is not None and only not in suites:
-        raise InputError(f"--suite: {only!r} is not one of {', '.join(suites)}")
-    for title in [only] if only else suites:
-        suite = suites[title]
+    batches = []
+    for title, suite in find_suites(name, () if only is None else (only,)).items():
         seeds, draw = suite.seeds()[:count], partial(suite.scene, library=library)
         if count and count > len(seeds):
             raise InputError(f"--scenes: the suite {title} has only {len(seeds)}")

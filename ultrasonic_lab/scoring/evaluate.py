@@ -9,7 +9,7 @@ from human_perception.model_card import INPUTS
 from ultrasonic_beamformer.sound_image import reference_map
 from ultrasonic_core.bag import read_pings
 from ultrasonic_core.errors import InputError
-from ultrasonic_lab.benchmark import BENCHMARKS, Suite
+from ultrasonic_lab.benchmark import Suite, find_suites
 from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.scoring.scores import Results
 from ultrasonic_lab.scoring.sources import Models, score_bag, score_scene
@@ -20,12 +20,8 @@ def choose_suites(
     benchmark: str, names: tuple[str, ...], method: Models | Path
 ) -> dict[str, Suite]:
     """Return the named suites, or else all that have predictions or that the models fit."""
-    if benchmark not in BENCHMARKS:
-        raise InputError(f"--benchmark: {benchmark!r} is not one of {', '.join(BENCHMARKS)}")
-    suites = BENCHMARKS[benchmark]
-    for name in set(names) - suites.keys():
-        raise InputError(f"--suite: {name!r} is not one of {', '.join(suites)}")
-    problems = {name: _problem(name, suites[name], method) for name in names or suites}
+    suites = find_suites(benchmark, names)
+    problems = {name: _problem(name, suite, method) for name, suite in suites.items()}
     chosen = {name: suites[name] for name, problem in problems.items() if not problem}
     if not chosen or (names and any(problems.values())):
         raise InputError(next(filter(None, problems.values())))

@@ -5,7 +5,7 @@ from itertools import pairwise
 from torch import nn
 
 
-def convolutions(*widths: int, stride: int | tuple[int, int] = 1) -> nn.Sequential:
+def convolutions(*widths: int, stride: int = 1) -> nn.Sequential:
     """Return a 3 x 3 convolution, batch norm and ReLU from each width to the next."""
     layers: list[nn.Module] = []
     for before, after in pairwise(widths):
