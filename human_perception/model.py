@@ -78,6 +78,11 @@ class ModelChoice:
         for model in self._models:
             model.session  # noqa: B018 - loading now keeps the first ping from waiting for it
 
+    @property
+    def first(self) -> Model:
+        """The model that is preferred, whatever the sensor."""
+        return self._models[0]
+
     def reads(self, input: Input) -> bool:
         """Say whether a model that may be chosen reads this input."""
         return any(model.card.input == input for model in self._models)

@@ -59,7 +59,7 @@ class Cache:
         missing = [shard for shard in shards if not _path(folder, shard).exists()]
         write = partial(_write_shard, recipe, folder)
         list(in_parallel(write, missing, self.jobs, "simulating", "shard"))
-        return _joined([read_whole(_path(folder, shard), _read_shard) for shard in shards])
+        return joined([read_whole(_path(folder, shard), _read_shard) for shard in shards])
 
 
 def _path(folder: Path, seeds: range) -> Path:
@@ -67,7 +67,7 @@ def _path(folder: Path, seeds: range) -> Path:
 
 
 def _write_shard(recipe: Recipe, folder: Path, seeds: range) -> None:
-    arrays = _joined([recipe(seed) for seed in seeds])
+    arrays = joined([recipe(seed) for seed in seeds])
     write_whole(_path(folder, seeds), lambda path: np.savez_compressed(path, **arrays))
 
 
@@ -76,7 +76,8 @@ def _read_shard(path: Path) -> Examples:
         return dict(shard)
 
 
-def _joined(parts: list[Examples]) -> Examples:
+def joined(parts: list[Examples]) -> Examples:
+    """Put examples after each other."""
     arrays = defaultdict(list)
     for part in parts:
         for name, array in part.items():

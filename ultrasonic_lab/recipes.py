@@ -1,6 +1,7 @@
 """What is kept of each random scene that models train on."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -16,12 +17,17 @@ from ultrasonic_lab.cache import Examples
 from ultrasonic_lab.examples import empty_room, image_examples
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.random_scene import Mix, random_scene
+from ultrasonic_sim.remix import Remixes
 from ultrasonic_sim.scene import Act, Actor, Leg, Scene
 from ultrasonic_sim.simulator import Simulator
 
 MOST_PEOPLE = 4
 _MOMENTS = np.linspace(0.4, 3.0, 14)
 """The seconds at which a cloud's truth is kept."""
+_DECOYS = {"chair": 2.0, "table": 1, "pillar": 1, "shelf": 1, "coat-stand": 4}
+_DECOYS |= {"cart": 1.5, "door": 1.5, "fan": 1.5}
+_SOME_DECOYS = _DECOYS | {"chair": 6, "table": 4, "pillar": 3, "shelf": 3}
+_DECOY_SEEDS, _REMIXED_SEEDS = 300_000, 400_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,11 @@ class _RandomScenes:
     profile: SensorProfile
     library: MotionLibrary | None = field(repr=False)
     fingerprint: int | None
+
+    @cached_property
+    def motions(self) -> MotionLibrary | None:
+        """What the people play."""
+        return self.library
 
 
 class Images(_RandomScenes):
@@ -84,7 +95,7 @@ class Clouds(_RandomScenes):
 
     def __call__(self, seed: int) -> Examples:
         """Simulate one scene."""
-        simulator = Simulator(self.scene(seed), self.profile, self.library)
+        simulator = Simulator(self.scene(seed), self.profile, self.motions)
         beamformer, memory, mount = Beamformer(), CloudMemory(), simulator.rig.mount
         beamformer.image_wanted = beamformer.points_wanted = False
         moments = np.rint(_MOMENTS / _MOMENTS[-1] * (simulator.count - 1)).astype(int)
@@ -119,6 +130,30 @@ class Clouds(_RandomScenes):
             robot = robot.changed(legs=robot.legs[:1] or (spin,))
         people = [_changing(a, rng) if rng.random() < 0.3 else a for a in scene.people]
         return scene.changed(robot=robot, people=people)
+
+
+class Remixed(Clouds):
+    """The same of people who move as in `Remixes`, among more decoys."""
+
+    @cached_property
+    def motions(self) -> MotionLibrary | None:
+        """What the people play."""
+        return Remixes(self.library)
+
+    def scene(self, seed: int) -> Scene:
+        """Draw a scene."""
+        people = (1, 2, 2, 3, 3, 3, 4)
+        mix = Mix(_MOMENTS[-1], people, (0.2, 0.9), 0.35, captured=0.95, clutter=_SOME_DECOYS)
+        return random_scene(seed + _REMIXED_SEEDS, self.profile, mix, self.motions)
+
+
+class Decoys(Clouds):
+    """The same of empty rooms, full of things that move or have a person's size."""
+
+    def scene(self, seed: int) -> Scene:
+        """Draw a scene."""
+        mix = Mix(_MOMENTS[-1], (0,), driving=0.45, clutter=_DECOYS)
+        return random_scene(seed + _DECOY_SEEDS, self.profile, mix)
 
 
 def _changing(actor: Actor, rng: np.random.Generator) -> Actor:

@@ -36,7 +36,7 @@ _BOW = 0.4
 _SPOTS = 300
 
 
-def _trunk_axes(joints: np.ndarray) -> np.ndarray:
+def trunk_axes(joints: np.ndarray) -> np.ndarray:
     """Return forward, left and up as rows, `(times, 3, 3)`."""
     left = normalised(joints[:, JOINTS["l_shoulder"]] - joints[:, JOINTS["r_shoulder"]])
     forward = normalised(np.cross(left, joints[:, JOINTS["neck"]] - joints[:, JOINTS["pelvis"]]))
@@ -52,12 +52,12 @@ def embody(actor: Actor, motion: Motion, rng: np.random.Generator) -> Thing:
     # Each limb turns the shortest way from its mean direction, so its spots never spin on it.
     some = motion.joints[::4]
     bones = normalised(some[:, _ENDS] - some[:, _STARTS])
-    rest = normalised((bones @ _trunk_axes(some).transpose(0, 2, 1)).mean(axis=0))
+    rest = normalised((bones @ trunk_axes(some).transpose(0, 2, 1)).mean(axis=0))
     rest_across = normalised(np.cross(rest, [0.31, 0.57, 0.76]))
 
     def shape(t: np.ndarray) -> np.ndarray:
         joints = motion.at(t)
-        axes = _trunk_axes(joints)
+        axes = trunk_axes(joints)
         shift = (_SHIFTS * stature * actor.girth)[:, None] * axes[:, None, 1]
         starts, ends = joints[:, _STARTS] + shift, joints[:, _ENDS] + shift
         along, usual, across = normalised(ends - starts), rest @ axes, rest_across @ axes

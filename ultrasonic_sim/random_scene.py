@@ -1,6 +1,6 @@
 """Seeded random scenes: a furnished room, a sensor on a robot, and people who each do one thing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Mix:
     """What scenes to draw. `distances` are shares of the profile's far range.
 
     `driving` is the share of scenes in which the robot drives, and `captured` the share of people
-    who move as in a clip, if there is a library.
+    who move as in a clip, if there is a library. `clutter` holds the odds of each kind of thing.
     """
 
     seconds: float = 4.0
@@ -46,6 +46,7 @@ class Mix:
     driving: float = 0.0
     heights: tuple[float, float] = (0.15, 1.5)
     captured: float = 0.5
+    clutter: dict[str, float] = field(default_factory=_CLUTTER.copy, hash=False)
 
 
 def split_of(seed: int) -> str:
@@ -88,7 +89,7 @@ def random_scene(
         air=air,
         room=room,
         people=tuple(cast.actors),
-        furniture=clutter(room, cast.routes, rng.integers(2, 10), rng),
+        furniture=clutter(room, cast.routes, rng.integers(2, 10), rng, mix.clutter),
         hardware=hardware,
         interference=interference,
     )

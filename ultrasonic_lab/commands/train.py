@@ -23,6 +23,13 @@ from ultrasonic_lab.commands import options
     type=click.Choice(get_args(Input)),
     help="What the network reads. wave is the paper's F_ref, and envelope its F_env.",
 )
+@click.option(
+    "--from",
+    "start",
+    type=options.PATH,
+    metavar="DIR|NAME",
+    help="Go on from the weights of a model folder, or of a shipped method.",
+)
 @options.sensor
 @options.motions
 @click.option("--scenes", type=click.IntRange(4, 50_000), default=2000, show_default=True)
@@ -40,6 +47,8 @@ def command(task: Any, out: Path, data: Path, jobs: int | None, **settings: Any)
     from ultrasonic_lab.training.train import Settings, train
 
     folders = {task: out}
+    if settings["start"]:
+        options.refuse(["model", "input", "wide"], "cannot be given with --from")
     if task == "all":
         options.refuse(["model", "input", "wide"], "needs a single task")
         array = load_profile(settings["sensor"]).channels > 1

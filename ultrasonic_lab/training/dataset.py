@@ -1,13 +1,14 @@
 """The simulated training sets."""
 
+import math
 from pathlib import Path
 from typing import Any
 
 from human_perception.model_card import INPUTS, Input, Task, inputs_for
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile, load_profile
-from ultrasonic_lab.cache import Cache, digest
-from ultrasonic_lab.recipes import Clouds, Echoes, Images
+from ultrasonic_lab.cache import Cache, digest, joined
+from ultrasonic_lab.recipes import Clouds, Decoys, Echoes, Images, Remixed
 from ultrasonic_lab.training.clouds import HistoryPairs, PlanPairs, SilhouettePairs
 from ultrasonic_lab.training.pairs import Pairs, enveloped
 from ultrasonic_lab.training.ranges import GatePairs, RangePairs
@@ -15,6 +16,13 @@ from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.random_scene import SPLITS
 
 _CLOUDS = {"detection": PlanPairs, "segmentation": SilhouettePairs, "action": HistoryPairs}
+
+
+def _shares(task: Task, input: Input) -> dict[Any, int]:
+    """Return the recipes, each with its share of the scenes."""
+    if input != "points":
+        return {Images if input == "sound-image" else Echoes: 1}
+    return {Clouds: 6, Remixed: 5} | ({Decoys: 2} if task == "detection" else {})
 
 
 def simulated_dataset(
@@ -35,10 +43,13 @@ def simulated_dataset(
     if input not in (possible := inputs_for(task, profile)):
         raise InputError(f"{task} with {profile.name} reads {' or '.join(possible)}, not {input}")
     library = MotionLibrary(Path(motions)) if motions else None
-    kind: Any = {"points": Clouds, "sound-image": Images}.get(input, Echoes)
-    recipe = kind(profile, library, library.fingerprint() if library else None)
-    seeds = range(SPLITS[split], SPLITS[split] + scenes)
-    examples, name = Cache(Path(data), jobs).examples(recipe, seeds), digest(input, recipe, seeds)
+    fingerprint, shares, parts = library and library.fingerprint(), _shares(task, input), []
+    for kind, share in shares.items():
+        count = math.ceil(scenes * share / sum(shares.values()))
+        seeds = range(SPLITS[split], SPLITS[split] + count)
+        parts.append((kind(profile, library, fingerprint), seeds))
+    cache, name = Cache(Path(data), jobs), digest(input, parts)
+    examples = joined([cache.examples(*part) for part in parts])
     if input == "points":
         return _CLOUDS[task](examples, name, profile.period, split == "train")
     if task == "detection":

@@ -1,4 +1,4 @@
-"""Write a trained network as a model folder."""
+"""Write a trained network as a model folder, and read its weights back."""
 
 import logging
 import warnings
@@ -7,7 +7,7 @@ from typing import Any
 
 import onnx
 import torch
-from safetensors.torch import save
+from safetensors.torch import load, save
 
 from human_perception.model_card import GRAPH, GRAPH_INPUTS, WEIGHTS
 from ultrasonic_core.errors import InputError
@@ -61,3 +61,12 @@ def export(network: torch.nn.Module, batch: Any, folder: Path) -> None:
     onnx.save(graph, folder / GRAPH)
     weights = {name: value.contiguous().clone() for name, value in network.state_dict().items()}
     (folder / WEIGHTS).write_bytes(save(weights))
+
+
+def load_weights(network: torch.nn.Module, path: Path) -> None:
+    """Give a network the weights in a file."""
+    try:
+        network.load_state_dict(load(path.read_bytes()))
+    except Exception as error:  # The file system, safetensors and PyTorch each have their own.
+        cause = " ".join(str(error).split())[:200]
+        raise InputError(f"{path}: not the weights of this network: {cause}") from error

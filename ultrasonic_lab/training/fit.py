@@ -22,7 +22,10 @@ State = dict[str, Tensor]
 
 @dataclass(frozen=True)
 class Schedule:
-    """An optimiser's settings. The rate falls to zero along a cosine. No `momentum` means Adam."""
+    """An optimiser's settings. The rate falls to zero along a cosine. No `momentum` means Adam.
+
+    The rate first rises over `warming` steps, which spares what a network already knows.
+    """
 
     epochs: int = 40
     batch: int = 128
@@ -30,6 +33,12 @@ class Schedule:
     momentum: float | None = None
     decay: float = 0.0
     smoothing: float = 0.0
+    warming: int = 1
+
+    def rate_at(self, step: int, steps: int) -> float:
+        """Return the learning rate."""
+        fallen = (1 + math.cos(math.pi * step / steps)) / 2
+        return self.rate * fallen * min((step + 1) / self.warming, 1)
 
     def optimiser(self, parameters: Iterable[nn.Parameter]) -> torch.optim.Optimizer:
         """Build the optimiser."""
@@ -87,8 +96,7 @@ def fit(
             torch.manual_seed(epoch)
             network.train()
             for step, indices in enumerate(torch.randperm(len(pairs)).tensor_split(steps)):
-                fallen = (1 + math.cos(math.pi * (epoch * steps + step) / total)) / 2
-                optimiser.param_groups[0]["lr"] = schedule.rate * fallen
+                optimiser.param_groups[0]["lr"] = schedule.rate_at(epoch * steps + step, total)
                 optimiser.zero_grad()
                 _loss(network, schedule.smoothing, *_moved(pairs[indices])).backward()
                 optimiser.step()

@@ -3,6 +3,7 @@
 import importlib
 import inspect
 import sys
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from human_perception.model_card import INPUTS, Input, Task
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.people import LABELS
 from ultrasonic_lab.cache import digest
+from ultrasonic_lab.training.export import load_weights
 from ultrasonic_lab.training.fit import Schedule, fit
 from ultrasonic_lab.training.networks.point_nets import HistoryNet, PlanNet, SilhouetteNet
 from ultrasonic_lab.training.networks.range_net import GateNet, RangeNet
@@ -27,6 +29,7 @@ from ultrasonic_lab.training.pairs import Pairs
 
 _SVM_PINGS = 6000
 """The most pings that a support vector machine is fitted to: its cost grows with their square."""
+_WARMING = 100
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,12 @@ class Method:
         wide: bool = False,
         validate: Callable[[nn.Module], float] | None = None,
         progress: bool = True,
+        start: Path | None = None,
     ) -> nn.Module:
-        """Return the network, trained. Its checkpoint is kept in `data`."""
+        """Return the network, trained from the weights in `start` if there are any.
+
+        Its checkpoint is kept in `data`.
+        """
         if self.network is Svm:
             pairs = self.view(pairs)
             return Svm(pairs.inputs[:_SVM_PINGS], pairs.targets[:_SVM_PINGS])
@@ -64,8 +71,12 @@ class Method:
         settings = self.wide if wide else {}
         network = self._built(settings, *pairs[torch.zeros(2, dtype=torch.long)])
         schedule = replace(self.schedule, epochs=epochs or self.schedule.epochs)
+        if start:
+            load_weights(network, start)
+            schedule = replace(schedule, rate=schedule.rate / 2, warming=_WARMING)
+        origin = start and zlib.crc32(start.read_bytes())
         source = inspect.getsource(sys.modules[self.network.__module__])
-        name = digest(self.network.__name__, source, repr(network), schedule, pairs.name)
+        name = digest(self.network.__name__, source, repr(network), schedule, pairs.name, origin)
         checkpoint = data / "checkpoints" / f"{name}.safetensors"
         fit(network, pairs, schedule, checkpoint, validate, progress)
         return network

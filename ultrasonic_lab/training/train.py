@@ -2,9 +2,11 @@
 
 import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from human_perception.model_card import CARD, Input, ModelCard, Task, Tolerance, inputs_for
+from human_perception.model import ModelChoice
+from human_perception.model_card import CARD, WEIGHTS, Input, ModelCard, Task, Tolerance, inputs_for
 from ultrasonic_core.documents import read_document, write_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.people import LABELS
@@ -27,6 +29,7 @@ class Settings:
     epochs: int | None
     wide: bool
     motions: Path | None
+    start: Path | None = None
 
     def command(self, task: Task) -> str:
         """Return the command line. A card is shared, so it names no folder of this machine."""
@@ -34,7 +37,7 @@ class Settings:
         for name, value in (vars(self) | {"sensor": Path(self.sensor)}).items():
             if value:
                 text = value.resolve().name if isinstance(value, Path) else str(value)
-                words += [f"--{name}", *[text] * (value is not True)]
+                words += [f"--{name.replace('start', 'from')}", *[text] * (value is not True)]
         return shlex.join(words)
 
     def made(self, task: Task, folder: Path) -> bool:
@@ -50,14 +53,17 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
     profile, scenes, motions = load_profile(settings.sensor), settings.scenes, settings.motions
     wanted = [settings.input] if settings.input else inputs_for(task, profile)
     fitting = (name for name, each in METHODS[task].items() if set(each.inputs) & set(wanted))
-    name = settings.model or next(fitting, next(iter(METHODS[task])))
+    name, wide = settings.model or next(fitting, next(iter(METHODS[task]))), settings.wide
+    start = ModelChoice(task, settings.start).first if settings.start else None
+    if start:
+        name, wanted, wide = start.card.method, [start.card.input], bool(start.card.settings)
     method = find_method(task, name)
     if settings.input and settings.input not in method.inputs:
         raise InputError(f"--input: {name} reads {' or '.join(method.inputs)}")
     if settings.wide and not method.wide:
         raise InputError(f"--wide: {name} has only one size")
-    if settings.epochs and name == "svm":
-        raise InputError("--epochs: svm has none")
+    if (settings.epochs or start) and name == "svm":
+        raise InputError("--epochs and --from: svm is fitted in one step")
     kind = next((each for each in method.inputs if each in wanted), method.inputs[0])
     pairs, validation = (
         simulated_dataset(task, kind, split, count, profile, motions, data, jobs)
@@ -66,21 +72,21 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
     if min(len(pairs), len(validation)) < 2:
         raise InputError("too few people are in view in the simulated scenes; raise --scenes")
     validation = method.view(validation)
-    network = method.trained(
-        pairs, data, settings.epochs, settings.wide, lambda network: score(network, validation)
-    )
+    validate, weights = partial(score, pairs=validation), start.folder / WEIGHTS if start else None
+    network = method.trained(pairs, data, settings.epochs, wide, validate, start=weights)
     calibrate(network, validation)
     placed = ", given each person's place" * (kind == "points" and task != "detection")
     library = f" and the library `{motions.resolve().name}`" if motions else ""
+    before = f"{start.card.training_data}; then " if start else ""
     card = ModelCard(
         task=task,
         method=name,
         input=kind,
-        settings=method.wide if settings.wide else {},
+        settings=method.wide if wide else {},
         classes=LABELS if task == "action" else ("person",),
         sensor=profile,
         tolerance=None if (task, kind) == ("detection", "points") else Tolerance(),
-        training_data=f"{scenes} simulated scenes, with the built-in motions{library}",
+        training_data=f"{before}{scenes} simulated scenes, with the built-in motions{library}",
         command=settings.command(task),
         scores={
             f"simulated validation {MEASURES[task]}{placed}": round(score(network, validation), 3)

@@ -108,7 +108,7 @@ class Classifier(nn.Module):
         """Return a logit per label."""
         cells = self.body(grid).flatten(2)
         logits = self.head(torch.cat([cells.mean(dim=2), cells.amax(dim=2)], dim=1))
-        return logits.float() / self.temperature
+        return logits.float() / (1 if self.training else self.temperature)
 
 
 class HistoryNet(nn.Sequential):
