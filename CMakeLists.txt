@@ -18,7 +18,8 @@ install(
   DESTINATION ${python_dir}
   PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY msg DESTINATION ${python_dir}/ultrasonic_core)
-install(DIRECTORY config launch DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY config/nav2 DESTINATION ${python_dir}/ultrasonic_lab)
+install(DIRECTORY config launch urdf DESTINATION share/${PROJECT_NAME} PATTERN __pycache__ EXCLUDE)
 
 # Each executable names the Python that built it, so launched nodes use that environment.
 function(install_executable name module destination)
@@ -30,6 +31,7 @@ install_executable(simulator ultrasonic_sim.node lib/${PROJECT_NAME})
 install_executable(beamformer ultrasonic_beamformer.node lib/${PROJECT_NAME})
 install_executable(segmentation human_perception.segmentation.node lib/${PROJECT_NAME})
 install_executable(action human_perception.action.node lib/${PROJECT_NAME})
+install_executable(detections human_perception.detections_node lib/${PROJECT_NAME})
 install_executable(pipeline ultrasonic_lab.pipeline_node lib/${PROJECT_NAME})
 install_executable(monitor ultrasonic_lab.monitor_node lib/${PROJECT_NAME})
 install_executable(ultrasonic ultrasonic_lab.cli bin)

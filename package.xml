@@ -14,16 +14,29 @@
   <depend>geometry_msgs</depend>
   <depend>std_msgs</depend>
 
-  <!-- The Python libraries are listed in pyproject.toml. -->
+  <!-- scripts/setup.bash installs the Python libraries of pyproject.toml into a venv. Several
+       have no rosdep key, or only one for pip, which Ubuntu 24.04 refuses. -->
+  <build_depend>python3-dev</build_depend>
+  <build_depend>python3-venv</build_depend>
+  <exec_depend>python3-numpy</exec_depend>
+  <exec_depend>python3-scipy</exec_depend>
+  <exec_depend>python3-yaml</exec_depend>
+
+  <exec_depend>builtin_interfaces</exec_depend>
   <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>nav_msgs</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>std_srvs</exec_depend>
+  <exec_depend>tf2_msgs</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
+  <exec_depend>xacro</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

@@ -2,14 +2,17 @@
 
 from setuptools import find_packages, setup
 
+COPIED = {"ultrasonic_core.msg": "msg", "ultrasonic_lab.nav2": "config/nav2"}
+
 setup(
-    packages=[*find_packages(include=["ultrasonic_*", "human_perception*"]), "ultrasonic_core.msg"],
-    package_dir={"ultrasonic_core.msg": "msg"},
+    packages=[*find_packages(include=["ultrasonic_*", "human_perception*"]), *COPIED],
+    package_dir=COPIED,
     package_data={
         "ultrasonic_core": ["profiles/*.yaml"],
         "ultrasonic_core.msg": ["*.msg"],
         "human_perception": ["models/*/*"],
         "ultrasonic_sim": ["scenes/*.yaml"],
+        "ultrasonic_lab.nav2": ["*.yaml"],
         "ultrasonic_lab": ["templates/*.html"],
     },
     include_package_data=False,

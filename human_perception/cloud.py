@@ -104,7 +104,7 @@ class CloudMemory:
             ]
             rows = np.column_stack([sensor.to_parent(frame.moving[:, :3]), *traits])
         self._pings.append((frame.stamp, rows))
-        while self._pings[0][0] <= frame.stamp - SECONDS * 1e9:
+        while self._pings[0][0] <= frame.stamp - round(SECONDS * 1e9):
             self._pings.popleft()
         return rows
 

@@ -100,6 +100,17 @@ class ModelChoice:
         return None
 
 
+def describe(task: Task, model: Model | None) -> dict[str, str]:
+    """Say which model runs, and what it was trained on."""
+    if not model:
+        return {f"{task} model": "none"}
+    card = model.card
+    return {
+        f"{task} model": f"{card.method} for {card.sensor.name}, from {model.folder}",
+        f"{task} training data": card.training_data,
+    }
+
+
 def explain_missing(profile: SensorProfile, masks: bool, labels: bool) -> str:
     """Say in one line why there are no `masks`, no `labels`, or neither."""
     what = " or ".join(name for name, gone in (("masks", masks), ("labels", labels)) if gone)

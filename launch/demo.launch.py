@@ -1,39 +1,22 @@
-"""Run every node on the simulated demo scene."""
+"""Run every node on a simulated scene."""
 
 from pathlib import Path
 
-from launch.actions import DeclareLaunchArgument, Shutdown
-from launch.substitutions import LaunchConfiguration
-from launch_ros.actions import Node
+from launch.actions import DeclareLaunchArgument as Argument
+from launch.actions import GroupAction, IncludeLaunchDescription
+from launch.launch_description_sources import PythonLaunchDescriptionSource
 
 from launch import LaunchDescription
-
-CONFIG = Path(__file__).parents[1] / "config" / "demo.yaml"
 
 
 def generate_launch_description() -> LaunchDescription:
     """Describe the demo."""
-    simulator = {"sensor": LaunchConfiguration("sensor"), "loop": LaunchConfiguration("loop")}
-    # The reference map comes from the scene's empty start, so that must not be played too early.
-    simulator["wait_for"] = "echo,frame,sighting,actions"
-    nodes = [
-        Node(
-            package="ultrasonic_perception",
-            executable=name,
-            namespace=LaunchConfiguration("namespace"),
-            parameters=[CONFIG, *([simulator] if name == "simulator" else [])],
-            output="screen",
-            on_exit=Shutdown(),
-        )
-        for name in ("simulator", "beamformer", "segmentation", "action", "monitor")
+    nodes = PythonLaunchDescriptionSource(str(Path(__file__).with_name("nodes.launch.py")))
+    actions = [
+        Argument("sensor", default_value="array62k", description="A profile's name or file."),
+        Argument("scene", default_value="", description="A scene file, which states the mount."),
+        Argument("motions", default_value="", description="The library of the scene's clips."),
+        Argument("loop", default_value="true", description="Repeat the scene."),
+        IncludeLaunchDescription(nodes, launch_arguments=[("source_node", "simulator")]),
     ]
-    return LaunchDescription(
-        [
-            DeclareLaunchArgument("sensor", default_value="array62k", description="Name or file."),
-            DeclareLaunchArgument("loop", default_value="true", description="Repeat the scene."),
-            DeclareLaunchArgument(
-                "namespace", default_value="ultrasonic", description="Of topics."
-            ),
-            *nodes,
-        ]
-    )
+    return LaunchDescription([GroupAction(actions)])

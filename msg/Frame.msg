@@ -12,3 +12,5 @@ float32[] points   # x, y, z, intensity and snr per point, in the sensor's frame
 bool has_moving
 float32[] moving   # likewise, with four more fields, for what departs from the usual echo
 float32[] wave     # a single microphone's reflected wave; empty for an array
+string fault       # why this ping cannot show whether anybody is there, or empty
+uint8 foreign      # signs of another sensor, as flags

@@ -2,5 +2,6 @@
 # release.
 
 Frame frame                # without its image
-geometry_msgs/Pose sensor  # in odom
+string frame_id            # what the robot calls its odom
+geometry_msgs/Pose sensor  # in that frame
 Person[] people

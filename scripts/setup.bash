@@ -49,7 +49,7 @@ _ultrasonic_setup() {
   # CMake refuses NumPy's headers if they lie under the source, as the venv does, so a copy is
   # built. colcon never removes a file, so the old install goes too.
   rm -rf "$venv"/colcon/{src,install} && mkdir -p "$venv/colcon/src" &&
-    cp -a "$root"/{CMakeLists.txt,package.xml,msg,config,launch,scripts,human_perception} \
+    cp -a "$root"/{CMakeLists.txt,package.xml,msg,config,launch,urdf,scripts,human_perception} \
       "$root"/ultrasonic_{core,driver,beamformer,sim,lab} "$venv/colcon/src" || return
   python -m colcon --log-base "$venv/colcon/log" build --paths "$venv/colcon/src" \
     --build-base "$venv/colcon/build" --install-base "$venv/colcon/install" \

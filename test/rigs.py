@@ -52,6 +52,14 @@ def open_air(profile, places=(), strength=0.05, pings=1, seed=0, **hardware):
     return Simulator(scene, profile)
 
 
+def room_scene(seconds, at=None, label="standing", **fields):
+    """A plain room with a shelf and a pillar, and somebody `at` a place."""
+    acts = fields.pop("acts", [{"label": label, "seconds": seconds}])
+    things = [{"kind": "shelf", "at": (3.3, -1.6)}, {"kind": "pillar", "at": (1.6, 1.5)}]
+    people = [{"at": at, "acts": acts}] if at else []
+    return Scene(**{"seconds": seconds, "room": {}, "furniture": things, "people": people} | fields)
+
+
 @dataclass
 class Samples:
     """A driver source that plays an array, in blocks of an awkward size."""

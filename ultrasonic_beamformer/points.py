@@ -1,11 +1,12 @@
 """Range-resolved 3-D points from compressed echoes."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d, minimum_filter1d
+from scipy.ndimage import minimum_filter1d
 
 from ultrasonic_beamformer.direction import DirectionFinder
+from ultrasonic_beamformer.range_gate import RangeGate
 from ultrasonic_core.compression import PulseCompressor
-from ultrasonic_core.detection import cell_power, local_noise
+from ultrasonic_core.detection import cell_power
 from ultrasonic_core.frame import POINT_FIELDS
 from ultrasonic_core.ping import Rig
 
@@ -13,7 +14,6 @@ _MIN_SNR = 10 ** (14 / 10)
 """Beam power over its noise. Noise alone passes this in under one cell in a hundred million."""
 _OVER_RINGING = 3.0
 _PROMINENCE = 1.5
-_RANGE_SIDELOBES = 10 ** (-27 / 10)
 _SECOND_SOURCE = 10 ** (-9 / 10)
 """A weaker second wave in a cell could be a sidelobe that unequal microphones leave behind."""
 _EXPLAINED = 0.55
@@ -38,26 +38,15 @@ class PointFinder:
         self._rig, self._compressor = rig, compressor
         self._centre = profile.centre
         self._emitter = np.array(profile.emitter) - self._centre
-        self._cell_seconds = compressor.step / profile.sample_rate
-        self._cell_path = self._cell_seconds * rig.sound_speed
-        self._width = max(round(compressor.resolution / compressor.step), 1)
-        self._pulse_cells = round(profile.pulse.duration / self._cell_seconds) + 2 * self._width
+        self._gate = RangeGate(rig, compressor)
         self._clear = _BY_CHANCE ** (-1 / (profile.channels - 1)) - 1
-        self._direct = round(profile.direct_paths.mean() / self._cell_path)
-        self._far = round(2 * profile.range[1] / self._cell_path)
-        # The next ping's direct wave can fall into the end of the range gate.
-        self._next_direct = self._direct + profile.period / self._cell_seconds - 2 * self._width
 
     def __call__(self, echoes: np.ndarray) -> np.ndarray:
         """Return the reflectors in `(microphones, cells)` echoes, as `Frame.points`."""
-        power = cell_power(echoes)
-        # Ringing only ever decays, so the quietest cell since the direct wave's peak bounds it.
-        loudest = self._loudest_direct(power)
-        ringing = np.full(len(power), np.inf)
-        ringing[loudest:] = np.minimum.accumulate(power[loudest:])
+        power, width = cell_power(echoes), self._gate.width
         # A ripple on an echo's tail does not rise far above the cells before it.
-        valleys = minimum_filter1d(power, 2 * self._width + 1, origin=self._width)
-        floor = np.maximum(_OVER_RINGING * ringing, _PROMINENCE * valleys)
+        valleys = minimum_filter1d(power, 2 * width + 1, origin=width)
+        floor = np.maximum(_OVER_RINGING * self._gate.ringing(power), _PROMINENCE * valleys)
         floor, noise = self._levels(power, floor)
         floor = np.maximum(floor, noise * (1 + 0.7 * _MIN_SNR / len(echoes)))
         cells = 1 + np.flatnonzero((power[: len(floor)] > floor)[1:])
@@ -76,7 +65,9 @@ class PointFinder:
         change, finder, channels = echoes - usual, self.directions, len(echoes)
         power = cell_power(change)
         floor, noise = self._levels(power, _STILL_AIR * cell_power(usual))
-        cells = np.arange(self._direct + 1, len(floor), max(round(_SAMPLED / self._cell_path), 1))
+        cells = np.arange(
+            self._gate.direct + 1, len(floor), max(round(_SAMPLED / self._gate.cell_path), 1)
+        )
         cells = cells[power[cells] > floor[cells]]
         snapshots, pitch = change.T[cells], self._pitch(change, cells)
         directions, waves = finder.refine(snapshots, finder.scan(snapshots), pitch, 1)
@@ -110,25 +101,20 @@ class PointFinder:
         # On a moving robot, clutter passes for noise. A wave that fills its cell needs no estimate.
         clear = (strength > left * self._clear) & (channels >= 8)
         keep &= clear | (ratios["snr"] > _FAINT_SNR)
-        emitted = self._pitch(echoes, np.array([self._loudest_direct(cell_power(echoes))]))
+        emitted = self._pitch(echoes, np.array([self._gate.loudest_direct(cell_power(echoes))]))
         closing = (pitch / emitted - 1) * self._rig.sound_speed / 2
         decibels = 10 * np.log10(np.transpose([*ratios.values()]) + 1e-6)
         return np.column_stack([places, np.sqrt(strength), decibels, closing])[keep].astype("f4")
 
-    def _loudest_direct(self, power: np.ndarray) -> int:
-        return self._direct + int(power[self._direct : self._direct + 2 * self._width].argmax())
-
     def _levels(self, power: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return `floor` raised to the range sidelobes, up to the gate's end, and the noise."""
-        noise = local_noise(power[: self._far + 2], 40 * self._width, self._rig.profile.channels)
-        end = min(len(noise), int(self._next_direct)) - 1
-        sidelobes = _RANGE_SIDELOBES * maximum_filter1d(power, 2 * self._pulse_cells + 1)
-        return np.maximum(floor, sidelobes)[:end], noise[:end]
+        noise, sidelobes = self._gate.noise(power), self._gate.sidelobes(power)
+        return np.maximum(floor, sidelobes)[: len(noise)], noise
 
     def _place(self, cells: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the reflectors' places, and which of them are in range and in view."""
         # The reflector lies on the ellipsoid whose foci are the emitter and the array.
-        paths, emitter = cells * self._cell_path, self._emitter
+        paths, emitter = cells * self._gate.cell_path, self._emitter
         ranges = (paths**2 - emitter @ emitter) / (2 * (paths - directions @ emitter) + 1e-9)
         near, far = self._rig.profile.range
         keep = (ranges >= near) & (ranges <= far) & self.directions.in_view(directions)
@@ -151,8 +137,8 @@ class PointFinder:
         here = echoes[:, cells]
         turn = (echoes[:, cells + 1] * here.conj() + here * echoes[:, cells - 1].conj()).sum(axis=0)
         compressor = self._compressor
-        centre = 2 * np.pi * (compressor.carrier - compressor.shift) * self._cell_seconds
-        offset = np.angle(turn * np.exp(-1j * centre)) / (2 * np.pi * self._cell_seconds)
+        centre = 2 * np.pi * (compressor.carrier - compressor.shift) * self._gate.cell_seconds
+        offset = np.angle(turn * np.exp(-1j * centre)) / (2 * np.pi * self._gate.cell_seconds)
         return 1 + offset / compressor.carrier
 
     def _separate(

@@ -21,7 +21,8 @@ class EchoMemory:
     def __call__(self, ping: Emission, echoes: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
         """Take in echoes, and return those before and the usual ones; `None` after a long gap."""
         period, last, self._last = ping.rig.profile.period, self._last, ping
-        if not (last and follows(ping, last, max(round(_GAP_SECONDS / period), 1))):
+        most = max(round(_GAP_SECONDS / period), 1)
+        if not (last and follows(ping, last, most) and ping.rig == last.rig):
             self._before, self._usual, self._count = echoes, echoes, 1
             return None
         past, self._count = (self._before, self._usual), self._count + 1

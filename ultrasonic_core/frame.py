@@ -1,6 +1,7 @@
 """What the beamformer makes of one ping."""
 
 from dataclasses import dataclass
+from enum import IntFlag
 
 import numpy as np
 
@@ -11,6 +12,17 @@ POINT_FIELDS = ("x", "y", "z", "intensity", "snr")
 MOVING_FIELDS = (*POINT_FIELDS, "fast", "slow", "share", "closing")
 """In dB, the change since the last ping and from the usual echo, each over the echo itself, and
 the wave's share of its range cell; then the speed of approach by Doppler, in very coarse m/s."""
+
+
+class Foreign(IntFlag):
+    """Signs of another sensor in one ping."""
+
+    NONE = 0
+    PULSE = 1
+    ROOM = 2
+    """The room's echoes of that pulse are heard too."""
+    STEADY = 4
+    """The sign is an even turn of phase, which slow driving also gives."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +44,8 @@ class Frame(Emission):
     `moving` samples all that departs from the usual echo, in rows of `MOVING_FIELDS`; after a long
     gap nothing is usual, so it is `None`.
     `wave` is a single microphone's reflected wave, float32
-    `(samples,)`, as a share of its direct wave's peak.
+    `(samples,)`, as a share of its direct wave's peak. `fault` says why this ping cannot show
+    whether anybody is there, or is empty.
     """
 
     echoes: np.ndarray
@@ -42,3 +55,5 @@ class Frame(Emission):
     moving: np.ndarray | None = None
     scan: Scan | None = None
     wave: np.ndarray | None = None
+    fault: str = ""
+    foreign: Foreign = Foreign.NONE

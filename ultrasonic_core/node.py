@@ -1,82 +1,89 @@
-"""What every node shares: parameters, topics and the main loop."""
+"""What every node shares: its life cycle, parameters, topics and diagnostics."""
 
-import array
-import contextlib
-import importlib
-import logging
-import signal
-import sys
-from collections.abc import Callable, Iterable
-from functools import cache
+import time
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-import rclpy
-from rcl_interfaces.msg import ParameterDescriptor
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.node import Node
-from rclpy.qos import QoSProfile, qos_profile_sensor_data
-from rclpy.signals import SignalHandlerOptions
-from threadpoolctl import threadpool_limits
+from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor, SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.messages.standard import header
+from ultrasonic_core.health import PingMeter, Report
+from ultrasonic_core.messages.standard import diagnostics
 from ultrasonic_core.messages.topics import NAMESPACE, Topic
+from ultrasonic_core.messages.transforms import Link, transforms
+from ultrasonic_core.parameters import Parameter
+from ultrasonic_core.ping import Emission
+from ultrasonic_core.ros_types import make, message_class
 
 T = TypeVar("T")
-Value = TypeVar("Value", bool, float, str)
 
 # Reliable, because RViz shows nothing from a best-effort publisher.
-_QOS = QoSProfile(depth=10)
-_OK, _ERROR = b"\x00", b"\x02"
+_OURS = QoSProfile(depth=10)
+THEIRS = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
+"""Matches any publisher."""
+LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_BACKLOG = 120_000_000
+"""Nanoseconds of waiting pings beyond which only the newest is worked on."""
+_CHECK_SECONDS, _REPORT_SECONDS = 0.2, 0.95
+_AUTOSTART = Parameter(True, "Configure and activate at start-up, with no lifecycle manager.")
 
 
-@cache
-def message_class(kind: str) -> Any:
-    """Return the class of a type such as `std_msgs/Header`."""
-    package, name = kind.split("/")
-    return getattr(importlib.import_module(f"{package}.msg"), name)
+class StageNode(LifecycleNode):
+    """A node that converts messages and calls a stage.
 
+    `build` runs on configuring, and `begin` on activating. What they create goes with the reverse
+    transition. `check` says how an active node is doing.
+    """
 
-def make(kind: str, /, **fields: Any) -> Any:
-    """Build an rclpy message."""
-    for name, value in fields.items():
-        # rclpy checks an ndarray element by element, but takes an array.array whole.
-        if isinstance(value, np.ndarray):
-            fields[name] = array.array(value.dtype.char, value.tobytes())
-    return message_class(kind)(**fields)
-
-
-class StageNode(Node):
-    """A node that converts messages and calls a stage."""
-
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, parameters: Mapping[str, Parameter]) -> None:
         super().__init__(name, namespace=NAMESPACE)
-        self.finished = False
+        self.finished, self.meter = False, PingMeter()
+        self.failure: Exception | None = None
+        """Why the last transition failed."""
+        self.parameters = {**parameters, "autostart": _AUTOSTART}
+        self._built, self._begun = ExitStack(), ExitStack()
+        self.state = "unconfigured"
+        for each in self.parameters.items():
+            self._declare(*each)
+        self.add_on_set_parameters_callback(self._vet)
+        kind = message_class("diagnostic_msgs/DiagnosticArray")
+        self._diagnostics, self._told = self.create_publisher(kind, "/diagnostics", _OURS), (0, 0.0)
+        # A clock that stands still, as under a paused bag, must not silence the diagnostics.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(_CHECK_SECONDS, self._diagnose, clock=steady)
 
-    def setting(self, name: str, default: Value, description: str) -> Value:
-        """Declare a parameter that is read at start-up. A whole number may stand for a float."""
-        descriptor = ParameterDescriptor(
-            description=description, read_only=True, dynamic_typing=True
-        )
-        value = self.declare_parameter(name, default, descriptor).value
-        if type(value) is int and isinstance(default, float):
-            value = float(value)
-        if not isinstance(value, type(default)):
-            raise InputError(
-                f"parameter {name}: expected a {type(default).__name__}, not {value!r}"
-            )
-        return value
+    def build(self) -> None:
+        """Make the stage and the outlets."""
 
-    def path_setting(self, name: str, description: str) -> Path | None:
-        """Declare a parameter that is a path, or empty."""
-        text = self.setting(name, "", description)
-        return Path(text).expanduser() if text else None
+    def begin(self) -> None:
+        """Open the inlets."""
+
+    def check(self, report: Report) -> None:
+        """Add what the node knows of its health."""
+        if self.meter.silent(time.monotonic()):
+            report.errors.append("no pings arrive")
+
+    @property
+    def given(self) -> set[str]:
+        """The names of the parameters that the node was started with."""
+        return set(self._parameter_overrides) - {"use_sim_time", "start_type_description_service"}
+
+    def setting(self, name: str) -> Any:
+        """Return a parameter's value."""
+        return self.parameters[name].checked(name, self.get_parameter(name).value)
+
+    def path_setting(self, name: str) -> Path | None:
+        """Return a parameter that is a path, or empty."""
+        return Path(text).expanduser() if (text := self.setting(name)) else None
 
     def outlet(self, topics: Iterable[Topic[T]]) -> Callable[[T], None]:
         """Return a function that publishes a result on those of `topics` that have subscribers."""
-        pairs = [(t, self.create_publisher(message_class(t.type), t.name, _QOS)) for t in topics]
+        pairs = [(topic, self._publisher(topic.type, topic.name, _OURS)) for topic in topics]
 
         def publish(result: T) -> None:
             for topic, publisher in pairs:
@@ -85,82 +92,150 @@ class StageNode(Node):
 
         return publish
 
-    def diagnose(self, problem: Callable[[], str | None]) -> None:
-        """Say on `/diagnostics`, once a second, what is wrong or that nothing is."""
-        kind = "diagnostic_msgs/DiagnosticArray"
-        publisher = self.create_publisher(message_class(kind), "/diagnostics", _QOS)
-
-        def report() -> None:
-            text = problem()
-            status = make(
-                "diagnostic_msgs/DiagnosticStatus",
-                level=_ERROR if text else _OK,
-                name=self.get_fully_qualified_name().lstrip("/"),
-                message=text or "OK",
-                hardware_id=self.get_namespace().lstrip("/"),
-            )
-            head = header(make, self.get_clock().now().nanoseconds, "")
-            publisher.publish(make(kind, header=head, status=[status]))
-
-        self.create_timer(1.0, report)
+    def broadcaster(self, static: bool) -> Callable[[int, list[Link]], None]:
+        """Return a function that publishes links on TF, if this ROS has TF."""
+        name, qos = ("/tf_static", LATCHED) if static else ("/tf", _OURS)
+        try:
+            publisher = self._publisher("tf2_msgs/TFMessage", name, qos)
+        except InputError:
+            return lambda stamp, links: None
+        return lambda stamp, links: publisher.publish(transforms(make, stamp, links))
 
     def inlet(
         self,
         topic: Topic[Any],
         read: Callable[[Any], T],
-        use: Callable[[T], None],
-        ours: bool = True,
-    ) -> None:
-        """Call `use` with each message, dropping those that `read` refuses.
+        use: Callable[[list[T]], None],
+        qos: QoSProfile = _OURS,
+    ) -> Callable[[], None]:
+        """Call `use` with all messages that wait, less those that `read` refuses.
 
-        A topic that is not `ours` is taken best-effort, which matches any publisher.
+        The function that is returned does so at once.
         """
 
-        def receive(message: Any) -> None:
-            try:
-                value = read(message)
-            except ValueError as error:
-                text = f"Dropped a message on {topic.name}: {error}"
-                self.get_logger().error(text, throttle_duration_sec=5.0)
-            else:
-                use(value)
+        def receive(*messages: Any) -> None:
+            waiting, values = list(messages), []
+            with subscription.handle:
+                while taken := subscription.handle.take_message(subscription.msg_type, False):
+                    waiting.append(taken[0])
+            for message in waiting:
+                try:
+                    values.append(read(message))
+                except ValueError as error:
+                    self.meter.malformed += 1
+                    text = f"Dropped a message on {topic.name}: {error}"
+                    self.get_logger().error(text, throttle_duration_sec=5.0)
+            if values:
+                use(values)
 
-        qos = _QOS if ours else qos_profile_sensor_data
-        self.create_subscription(message_class(topic.type), topic.name, receive, qos)
+        kind = message_class(topic.type)
+        subscription = self.create_subscription(kind, topic.name, lambda m: receive(m), qos)
+        self._begun.callback(self.destroy_subscription, subscription)
+        return receive
 
+    def follow(
+        self, topic: Topic[Any], read: Callable[[Any], Any], use: Callable[..., None]
+    ) -> None:
+        """Call `use` with each ping's message, or with the newest if the node has fallen behind."""
 
-class _RosLog(logging.Handler):
-    def __init__(self, node: Node) -> None:
-        super().__init__(logging.WARNING)
-        self._logger = node.get_logger()
+        def work(results: list[Any]) -> None:
+            behind = abs(results[-1].stamp - results[0].stamp) > _BACKLOG
+            for result in results[-1:] if behind else results:
+                use(result)
+                self.count(getattr(result, "frame", result))
 
-    def emit(self, record: logging.LogRecord) -> None:
-        self._logger.warning(record.getMessage())
+        self.inlet(topic, read, work)
 
+    def count(self, ping: Emission) -> None:
+        """Note that a ping has passed."""
+        latency = (self.get_clock().now().nanoseconds - ping.stamp) * 1e-9
+        self.meter.add(ping, time.monotonic(), latency)
 
-def run(create: Callable[[], Iterable[StageNode]]) -> int:
-    """Spin nodes until one finishes or the process is told to stop; return the exit status."""
-    stop: list[int] = []
-    # Stopping between callbacks, not within one, lets every node close cleanly.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda number, _: stop.append(number))
-    try:
-        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        print(f"error: {' '.join(str(error).split())}", file=sys.stderr)
-        return 1
-    try:
-        with threadpool_limits(1), contextlib.ExitStack() as stack:
-            executor, nodes = SingleThreadedExecutor(), list(create())
-            logging.getLogger().addHandler(_RosLog(nodes[0]))
-            for node in nodes:
-                executor.add_node(node)
-                stack.callback(node.destroy_node)
-            while not stop and not any(node.finished for node in nodes):
-                executor.spin_once(timeout_sec=0.2)
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        return 1
-    finally:
-        rclpy.shutdown()
-    return 0
+    def every(self, seconds: float, call: Callable[[], None]) -> None:
+        """Call something regularly while the node is active."""
+        self._begun.callback(self.destroy_timer, self.create_timer(seconds, call))
+
+    def on_deactivating(self, call: Callable[[], object]) -> None:
+        """Call something when the node next stops being active."""
+        self._begun.callback(call)
+
+    def on_configure(self, state: Any) -> Any:
+        """Build."""
+        self.meter = PingMeter()
+        return self._enter("inactive", self.build, self._built)
+
+    def on_activate(self, state: Any) -> Any:
+        """Begin."""
+        return self._enter("active", self.begin, self._begun)
+
+    def on_deactivate(self, state: Any) -> Any:
+        """Close the inlets."""
+        return self._enter("inactive", self._begun.close)
+
+    def on_cleanup(self, state: Any) -> Any:
+        """Close the outlets."""
+        return self._enter("unconfigured", self._built.close)
+
+    def on_shutdown(self, state: Any) -> Any:
+        """Close everything. The process ends."""
+        self.finished = True
+        return self._enter("finalized", self._begun.close)
+
+    def destroy_node(self) -> None:
+        """Let go of devices and files too."""
+        self._begun.close()
+        super().destroy_node()
+
+    def _enter(self, state: str, action: Callable[[], None], undo: ExitStack | None = None) -> Any:
+        try:
+            action()
+        except Exception as error:  # rclpy would hide it.
+            self.failure = error
+            if undo:
+                undo.close()
+            return TransitionCallbackReturn.FAILURE
+        self.state, self.failure = state, None
+        return TransitionCallbackReturn.SUCCESS
+
+    def _publisher(self, kind: str, name: str, qos: QoSProfile) -> Any:
+        publisher = self.create_publisher(message_class(kind), name, qos)
+        self._built.callback(self.destroy_publisher, publisher)
+        return publisher
+
+    def _declare(self, name: str, parameter: Parameter) -> None:
+        if name in self.given:
+            parameter.checked(name, self._parameter_overrides[name].value)
+        when = "" if parameter.live else "Changes only while unconfigured. "
+        descriptor = ParameterDescriptor(
+            description=parameter.meaning,
+            additional_constraints=when + " | ".join(parameter.choices),
+            dynamic_typing=True,
+        )
+        if isinstance(parameter.default, float):
+            low, high = map(float, parameter.limits)
+            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
+        self.declare_parameter(name, parameter.default, descriptor)
+
+    def _vet(self, changes: list[Any]) -> Any:
+        try:
+            for change in changes:
+                if parameter := self.parameters.get(name := change.name):
+                    same = parameter.checked(name, change.value) == self.setting(name)
+                    if not (same or parameter.live or self.state == "unconfigured"):
+                        raise InputError(f"{name} changes only after deactivate and cleanup")
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _diagnose(self) -> None:
+        """Report once a second, and at once when the level changes."""
+        now, (level, when) = time.monotonic(), self._told
+        report = Report(warnings=[self.state])
+        if self.state == "active":
+            self.check(report := self.meter.report(now))
+        if self.failure:
+            report.errors.append(str(self.failure))
+        if report.level != level or now - when > _REPORT_SECONDS:
+            self._told, name = (report.level, now), self.get_fully_qualified_name()
+            stamp = self.get_clock().now().nanoseconds
+            self._diagnostics.publish(diagnostics(make, stamp, name.lstrip("/"), report))

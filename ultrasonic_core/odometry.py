@@ -3,12 +3,13 @@
 import math
 from bisect import bisect_right
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.pose import ORIGIN, Pose
+from ultrasonic_core.pose import ODOM, ORIGIN, Pose
 
 _LOOK_BACK = 300_000_000
 _STALE, _STALE_MOVING = 1_100_000_000, 550_000_000
@@ -19,16 +20,25 @@ _FASTEST = 3.2
 _STILL_METRES, _STILL_RADIANS = 0.002, 0.002
 
 
+class Base(NamedTuple):
+    """The robot's base at `stamp` nanoseconds, in the frame of its odometry."""
+
+    stamp: int
+    pose: Pose
+    frame_id: str = ODOM
+
+
 class Odometry:
     """Stamped poses of the base. Only those up to a ping's stamp are used for it."""
 
     def __init__(self) -> None:
+        self.frame_id, self.required = ODOM, False
         self._stamps: list[int] = []
         self._poses: list[Pose] = []
 
-    def add(self, stamp: int, pose: Pose) -> None:
+    def add(self, stamp: int, pose: Pose, frame_id: str = ODOM) -> None:
         """Append a pose. Time running backwards, as in a looping bag, drops what lies after it."""
-        keep = bisect_right(self._stamps, stamp)
+        keep, self.frame_id = bisect_right(self._stamps, stamp), frame_id
         self._stamps[keep:], self._poses[keep:] = [stamp], [pose]
 
     def forget(self, before: int) -> None:
@@ -40,13 +50,18 @@ class Odometry:
         """Say whether there has been any odometry by `stamp`."""
         return bool(self._stamps) and self._stamps[0] <= stamp
 
+    def ahead(self, stamp: int) -> bool:
+        """Say whether all odometry lies far after `stamp`."""
+        return bool(self._stamps) and self._stamps[0] > stamp + _STALE
+
     def pose(self, stamp: int) -> Pose | None:
         """Return the base's pose, carried on from the last at its velocity, or `None` if too old.
 
-        Until there is odometry, the base is at the origin. Poses far ahead are on another clock.
+        Until there is odometry, the base is at the origin, unless odometry is `required`. Poses far
+        ahead are on another clock.
         """
         if not self.known(stamp):
-            return None if self._stamps and self._stamps[0] > stamp + _STALE else ORIGIN
+            return None if self.required or self.ahead(stamp) else ORIGIN
         last, seconds, shift, turn = self._motion(stamp, _BASELINE)
         pose, age = self._poses[last], stamp - self._stamps[last]
         if age > _STALE or (age > _STALE_MOVING and self.moves(stamp)):

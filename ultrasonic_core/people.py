@@ -1,12 +1,12 @@
 """People and what they do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.ping import Emission
-from ultrasonic_core.pose import Pose
+from ultrasonic_core.pose import ODOM, Pose
 
 LABELS = (
     "hand-waving",
@@ -19,6 +19,7 @@ LABELS = (
     "standing",
     "other",
 )
+_RADIUS, _LYING_RADIUS, _LYING_HEIGHT = 0.25, 0.9, 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,11 @@ class Person:
     covariance: np.ndarray
     height: float
     confidence: float
+
+    @property
+    def radius(self) -> float:
+        """How far the body may reach over the floor. Which way somebody lies is not known."""
+        return _LYING_RADIUS if self.height < _LYING_HEIGHT else _RADIUS
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +61,9 @@ class Action:
 class Sighting:
     """The people in one frame.
 
-    `sensor` is the sensor's pose in `odom`, and `cloud` holds the people's recent points there,
-    `(n, 3)`. `mask` is uint8 `(rows, columns)`, or `None` without a model for the sensor.
+    `sensor` is the sensor's pose in `odom`, and `cloud` holds the points there that a robot must
+    keep clear of, `(n, 3)`. `mask` is uint8 `(rows, columns)`, or `None` without a model for the
+    sensor. `frame_id` is what the robot calls its `odom`.
     """
 
     frame: Frame
@@ -64,11 +71,17 @@ class Sighting:
     people: tuple[Person, ...]
     cloud: np.ndarray
     mask: np.ndarray | None = None
+    frame_id: str = ODOM
 
     @property
     def stamp(self) -> int:
         """The ping's stamp."""
         return self.frame.stamp
+
+    @property
+    def floor(self) -> float:
+        """The floor's height in `odom`."""
+        return self.sensor.position[2] - self.frame.rig.mount.position[2]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +89,12 @@ class Activity(Emission):
     """What people were doing at one ping. Someone only just seen has no action yet."""
 
     actions: tuple[Action, ...]
+    frame_id: str = field(default=ODOM, kw_only=True)
+
+    @property
+    def labels(self) -> dict[int, str]:
+        """The label of each id."""
+        return {action.id: action.label for action in self.actions}
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,15 @@ class Rig:
         """The length of a ping."""
         return self.profile.gate_samples(self.sound_speed)
 
+    @property
+    def optical_id(self) -> str:
+        """The frame of the images."""
+        return f"{self.frame_id}_optical"
+
+    def same_sensor(self, other: "Rig") -> bool:
+        """Say whether nothing but the air differs."""
+        return self is other or (self.profile, self.mount) == (other.profile, other.mount)
+
 
 @dataclass(frozen=True, eq=False)
 class Emission:
@@ -53,7 +62,7 @@ class Ping(Emission):
 
 
 def follows(later: Emission, earlier: Emission, most: int = 1) -> bool:
-    """Say whether `later` comes from the same rig, at most `most` periods after `earlier`."""
+    """Say whether `later` comes from the same sensor, at most `most` periods after `earlier`."""
     periods = (later.stamp - earlier.stamp) * 1e-9 / later.rig.profile.period
     in_order = 0 < later.sequence - earlier.sequence <= most and 0 < periods < most + 0.5
-    return in_order and later.rig == earlier.rig
+    return in_order and later.rig.same_sensor(earlier.rig)

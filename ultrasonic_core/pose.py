@@ -39,6 +39,12 @@ class Pose:
         """Express `(..., 3)` points of the parent in this frame."""
         return (points - self.position) @ self.rotation
 
+    @property
+    def inverse(self) -> Pose:
+        """The parent's pose in this frame."""
+        x, y, z, w = self.orientation
+        return Pose(tuple(self.from_parent(np.zeros(3)).tolist()), (-x, -y, -z, w))
+
     def __matmul__(self, child: Pose) -> Pose:
         if self == ORIGIN:
             return child
@@ -48,6 +54,8 @@ class Pose:
 
 
 ORIGIN = Pose()
+ODOM, BASE_LINK = "odom", "base_link"
+"""The usual names of the frame that people are tracked in, and of the robot's (REP-105)."""
 
 
 class MountSetting(NamedTuple):

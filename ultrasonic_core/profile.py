@@ -22,6 +22,11 @@ MAX_PERIOD_SAMPLES = 4_000_000
 BUILT_IN = Path(__file__).parent / "profiles"
 
 
+def sound_speed(celsius: float) -> float:
+    """Return the speed of sound in m/s."""
+    return 331.3 * math.sqrt(1 + celsius / 273.15)
+
+
 def _on_the_sensor(position: tuple[float, float, float]) -> tuple[float, float, float]:
     if math.hypot(*position) > 0.5:
         raise ValueError("is more than 0.5 m from the sensor's origin (the unit is metres)")

@@ -1,17 +1,16 @@
 """Read the truth of a labelled bag, simulated or real."""
 
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ultrasonic_core.bag import read_messages
+from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.messages.custom import read_actions, read_people
 from ultrasonic_core.messages.standard import stamp_of
-from ultrasonic_core.messages.topics import NAMESPACE, TRUTH
+from ultrasonic_core.messages.topics import TRUTH
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.people import LABELS, Truth
 from ultrasonic_core.ping import Ping
@@ -30,12 +29,12 @@ class _Stream:
         return self.next if self.next and stamp_of(self.next) == stamp else None
 
 
-def read_truth(path: Path, odometry: Odometry) -> Callable[[Ping], Truth | None]:
+def read_truth(bag: Bag, odometry: Odometry) -> Callable[[Ping], Truth | None]:
     """Return what gives each ping's truth in turn, or `None` for a ping that has none."""
-    streams = []
-    for topic in TRUTH[1:]:
-        name = f"/{NAMESPACE}/{topic.name}"
-        streams.append(_Stream(read_messages(path, topic.type, name, exactly=True)))
+    streams, path = [], bag.path
+    for topic in TRUTH:
+        name = f"{bag.echo_topic.rpartition('/')[0]}/{topic.name}"
+        streams.append(_Stream(bag.messages(name, topic.type)))
         if not streams[-1].next:
             raise InputError(f"{path}: not a labelled bag: it has no {name}")
 

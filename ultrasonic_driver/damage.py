@@ -16,12 +16,15 @@ class Damage:
     def __init__(self) -> None:
         self.cause = ""
         """What was wrong with the last ping that was refused."""
+        self.clipping = np.zeros(0, bool)
+        """Which microphones clipped in the last ping."""
         self._noisy = False
 
     def __call__(self, raw: np.ndarray) -> bool:
         """Say whether raw `(microphones, samples)` are clipped or have dropped out."""
         level, cause = np.abs(raw), ""
         peak = level.max()
+        self.clipping = (level > 0.99).mean(axis=1) > _CLIPPED if peak > 0.99 else np.zeros(0, bool)
         # The median spares a ping with one microphone stuck at its rail.
         if peak > 0.99 and np.median((level > 0.999 * peak).mean(axis=1)) > _CLIPPED:
             cause = "clipped by a loud sound; lower the gain"

@@ -9,7 +9,7 @@ import click
 
 from ultrasonic_core.errors import InputError
 
-_COMMANDS = ("demo", "process", "simulate", "motions", "train", "evaluate", "reproduce")
+_COMMANDS = ("demo", "process", "nav2", "simulate", "motions", "train", "evaluate", "reproduce")
 
 
 class _Commands(click.Group):

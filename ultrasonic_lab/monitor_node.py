@@ -1,16 +1,24 @@
 """The `monitor` node."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.executable import run
 from ultrasonic_core.messages.custom import read_actions, read_sighting
 from ultrasonic_core.messages.topics import ACTIONS, OVERLAY, SIGHTING
-from ultrasonic_core.node import StageNode, run
+from ultrasonic_core.node import StageNode
+from ultrasonic_core.parameters import Parameter
 from ultrasonic_core.people import Action, Sighting
 from ultrasonic_lab.animation import Animation
 from ultrasonic_lab.narrator import Narrator
+
+_PARAMETERS = {
+    "animation": Parameter("", "A new GIF file to write on exit."),
+    "caption": Parameter("", "Text for the animation."),
+}
 
 
 def _read_picture(message: Any) -> np.ndarray:
@@ -21,23 +29,30 @@ class MonitorNode(StageNode):
     """Prints people and actions as they change, and can leave an animation when it stops."""
 
     def __init__(self) -> None:
-        super().__init__("monitor")
-        self._path = self.path_setting("animation", "A new GIF file to write on exit.")
-        self._animation = Animation(self.setting("caption", "", "Text for the animation."))
+        super().__init__("monitor", _PARAMETERS)
+        self._path: Path | None = None
+
+    def build(self) -> None:
+        """Start the animation."""
+        self._animation = Animation(self.setting("caption"))
+        self._path = self.path_setting("animation")
         if self._path and self._path.exists():
             raise InputError(f"{self._path} already exists and is never overwritten")
         self._narrator, self._start = Narrator(), -1
         self._labels: dict[int, str] = {}
         self._picture: np.ndarray | None = None
+
+    def begin(self) -> None:
+        """Listen."""
         self.inlet(OVERLAY, _read_picture, self._see)
         self.inlet(ACTIONS, read_actions, self._label)
-        self.inlet(SIGHTING, read_sighting, self._tell)
+        self.follow(SIGHTING, read_sighting, self._tell)
 
-    def _see(self, picture: np.ndarray) -> None:
-        self._picture = picture
+    def _see(self, pictures: list[np.ndarray]) -> None:
+        self._picture = pictures[-1]
 
-    def _label(self, actions: tuple[Action, ...]) -> None:
-        self._labels = {action.id: action.label for action in actions}
+    def _label(self, actions: list[tuple[Action, ...]]) -> None:
+        self._labels = {action.id: action.label for action in actions[-1]}
 
     def _tell(self, sighting: Sighting) -> None:
         if not 0 <= self._start <= sighting.stamp:

@@ -9,9 +9,10 @@ from human_perception.action.recogniser import Recogniser
 from human_perception.model import explain_missing
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_beamformer.beamformer import Beamformer
-from ultrasonic_core.bag import BagWriter
+from ultrasonic_core.bag_writer import BagWriter
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.messages import topics
+from ultrasonic_core.odometry import Base
 from ultrasonic_core.people import Activity, Sighting, Truth
 from ultrasonic_core.ping import Ping
 from ultrasonic_lab.animation import Animation
@@ -64,12 +65,13 @@ def process(
             if summary is None:
                 summary, start = Summary(frame), ping.stamp
             t = (ping.stamp - start) * 1e-9
-            labels = {action.id: action.label for action in activity.actions} if activity else {}
+            labels = activity.labels if activity else {}
             summary.add(t, frame, sighting, labels)
             if truth:
-                bag.write(topics.TRUTH, truth(ping.sequence), ping.stamp)
+                bag.write(topics.TRUTH, true := truth(ping.sequence), ping.stamp)
+                bag.write([topics.ODOMETRY], Base(ping.stamp, true.base), ping.stamp)
             elif odometry.known(ping.stamp) and (base := odometry.pose(ping.stamp)):
-                bag.write([topics.ODOMETRY], (ping.stamp, base), ping.stamp)
+                bag.write([topics.ODOMETRY], Base(ping.stamp, base, odometry.frame_id), ping.stamp)
             bag.write([topics.ECHO], ping, ping.stamp)
             bag.write(topics.BEAMFORMER, frame, ping.stamp)
             if sighting is None:
@@ -78,6 +80,7 @@ def process(
             bag.write(topics.SEGMENTATION, sighting, ping.stamp)
             if activity:
                 bag.write([topics.ACTIONS], activity, ping.stamp)
+                bag.write([topics.ACTION_MARKERS], (sighting, activity), ping.stamp)
             table.writerows(_rows(sighting, labels))
             animation.add(t, sighting, labels)
             if watch:

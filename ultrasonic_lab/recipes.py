@@ -1,5 +1,6 @@
 """What is kept of each random scene that models train on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -11,11 +12,14 @@ from human_perception.action.waves import WINDOW_SECONDS
 from human_perception.cloud import CloudMemory
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.people import LABELS, Truth
+from ultrasonic_core.ping import Ping
 from ultrasonic_core.pose import ORIGIN, Pose
 from ultrasonic_core.profile import SensorProfile
 from ultrasonic_lab.cache import Examples
 from ultrasonic_lab.examples import empty_room, image_examples
 from ultrasonic_sim.library import MotionLibrary
+from ultrasonic_sim.neighbour import pings_beside
+from ultrasonic_sim.random_hardware import log_uniform
 from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.remix import Remixes
 from ultrasonic_sim.scene import Act, Actor, Leg, Scene
@@ -27,7 +31,7 @@ _MOMENTS = np.linspace(0.4, 3.0, 14)
 _DECOYS = {"chair": 2.0, "table": 1, "pillar": 1, "shelf": 1, "coat-stand": 4}
 _DECOYS |= {"cart": 1.5, "door": 1.5, "fan": 1.5}
 _SOME_DECOYS = _DECOYS | {"chair": 6, "table": 4, "pillar": 3, "shelf": 3}
-_DECOY_SEEDS, _REMIXED_SEEDS = 300_000, 400_000
+_DECOY_SEEDS, _REMIXED_SEEDS, _NEIGHBOUR_SEEDS = 300_000, 400_000, 500_000
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,7 @@ class Clouds(_RandomScenes):
         moments = np.rint(_MOMENTS / _MOMENTS[-1] * (simulator.count - 1)).astype(int)
         # A sensor that is moved with no odometry to say so must not see people everywhere.
         unaware, pings, eyes, truths = seed % 25 == 0, [], [], []
-        for ping in simulator.pings():
+        for ping in self.pings(simulator):
             base = ORIGIN if unaware else simulator.odometry(ping.sequence)
             pings.append(memory.add(beamformer(ping), base @ mount))
             for _ in range(np.count_nonzero(moments == ping.sequence)):
@@ -131,6 +135,10 @@ class Clouds(_RandomScenes):
         people = [_changing(a, rng) if rng.random() < 0.3 else a for a in scene.people]
         return scene.changed(robot=robot, people=people)
 
+    def pings(self, simulator: Simulator) -> Iterator[Ping]:
+        """Listen to a scene."""
+        return simulator.pings()
+
 
 class Remixed(Clouds):
     """The same of people who move as in `Remixes`, among more decoys."""
@@ -154,6 +162,23 @@ class Decoys(Clouds):
         """Draw a scene."""
         mix = Mix(_MOMENTS[-1], (0,), driving=0.45, clutter=_DECOYS)
         return random_scene(seed + _DECOY_SEEDS, self.profile, mix)
+
+
+class Neighbours(Clouds):
+    """The same of empty rooms in which a second sensor pings, mostly at nearly the same period."""
+
+    def scene(self, seed: int) -> Scene:
+        """Draw a scene."""
+        mix = Mix(_MOMENTS[-1], (0,), driving=0.35)
+        return random_scene(seed + _NEIGHBOUR_SEEDS, self.profile, mix)
+
+    def pings(self, simulator: Simulator) -> Iterator[Ping]:
+        """Listen to a scene."""
+        rng, period = np.random.default_rng([simulator.scene.seed, 5]), self.profile.period
+        aside, longer = rng.uniform(0.15, 0.5), log_uniform(rng, 3e-6, 0.04)
+        aside, longer = rng.choice([-1, 1], 2) * (aside, longer)
+        later, level = period * rng.uniform(-0.2, 0.4), log_uniform(rng, 0.1, 1)
+        return pings_beside(simulator, aside, longer, later, level)
 
 
 def _changing(actor: Actor, rng: np.random.Generator) -> Actor:

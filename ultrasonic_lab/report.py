@@ -64,9 +64,12 @@ class Summary:
         change = np.full(len(frame.echoes), np.nan)
         if follows(frame, before):
             self._steps, self._stepped = self._steps + 1, self._stepped + frame.stamp - before.stamp
-            change = np.abs(frame.echoes - before.echoes)
-        if len(frame.echoes) == len(self._first.echoes):
-            self._rows.add((frame.stamp, np.abs(frame.echoes), change))
+            if frame.rig == before.rig:
+                change = np.abs(frame.echoes - before.echoes)
+        if frame.rig.profile == self._first.rig.profile:
+            # Other air gives a few cells more or fewer.
+            cells = np.linspace(0, len(change) - 1, len(self._first.echoes)).round().astype(int)
+            self._rows.add((frame.stamp, np.abs(frame.echoes[cells]), change[cells]))
         if frame.points is not None and len(frame.points):
             loudest = frame.points[frame.points[:, 3].argmax()]
             if self._strongest is None or loudest[3] > self._strongest[3]:

@@ -13,11 +13,12 @@ from typing import Literal
 import soundfile
 from pydantic import ValidationError
 
-from ultrasonic_core.bag import BagWriter
+from ultrasonic_core.bag_writer import BagWriter
 from ultrasonic_core.conditioning import filter_margin
 from ultrasonic_core.documents import MAX_BYTES, Document, read_document, write_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.messages import topics
+from ultrasonic_core.odometry import Base
 from ultrasonic_core.people import Truth
 from ultrasonic_core.profile import SensorProfile
 from ultrasonic_lab.output_folder import check_unused
@@ -163,6 +164,8 @@ def _write_scene(task: tuple[Batch, int, str]) -> None:
 def _write_bag(simulator: Simulator, folder: Path) -> None:
     with BagWriter(folder / "bag") as bag:
         for ping in simulator.pings():
+            base = Base(ping.stamp, simulator.odometry(ping.sequence))
+            bag.write([topics.ODOMETRY], base, ping.stamp)
             bag.write(topics.TRUTH, simulator.truth(ping.sequence), ping.stamp)
             bag.write([topics.ECHO], ping, ping.stamp)
 

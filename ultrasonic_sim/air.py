@@ -7,11 +7,6 @@ import numpy as np
 _EDDIES = 8
 
 
-def sound_speed(celsius: float) -> float:
-    """Return the speed of sound in m/s."""
-    return 331.3 * math.sqrt(1 + celsius / 273.15)
-
-
 def absorption(frequency: float, celsius: float, humidity: float) -> float:
     """Return the loss in dB/m at sea level (ISO 9613-1); `humidity` is relative, in percent."""
     kelvin = celsius + 273.15

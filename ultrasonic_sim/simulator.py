@@ -10,9 +10,8 @@ from ultrasonic_core.conditioning import Conditioner
 from ultrasonic_core.people import Truth
 from ultrasonic_core.ping import Emission, Ping, Rig
 from ultrasonic_core.pose import Pose
-from ultrasonic_core.profile import SensorProfile
+from ultrasonic_core.profile import SensorProfile, sound_speed
 from ultrasonic_sim.acoustics import Acoustics
-from ultrasonic_sim.air import sound_speed
 from ultrasonic_sim.interference import interference
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.receiver import Receiver
@@ -34,7 +33,7 @@ class Simulator:
         library: MotionLibrary | None = None,
         vacant: bool = False,
     ) -> None:
-        self.scene, hardware = scene, scene.hardware
+        self.scene, self.library, hardware = scene, library, scene.hardware
         self.rig = Rig(profile, scene.mount.pose, sound_speed(scene.air.celsius))
         self.count = max(round(scene.seconds / profile.period), 1)
         """Pings in the scene."""
@@ -42,7 +41,8 @@ class Simulator:
         jitter = stream(scene, "jitter").normal(
             0, hardware.jitter * profile.sample_rate, self.count
         )
-        self._emissions = np.arange(self.count) * self._period + jitter - jitter[0]
+        self.emissions = np.arange(self.count) * self._period + jitter - jitter[0]
+        """The fractional sample at which each ping leaves."""
         self._world = World(scene, self._period / profile.sample_rate, library, vacant)
         self._acoustics = Acoustics(scene, self.rig, self._world)
         self._receiver = Receiver(
@@ -55,7 +55,7 @@ class Simulator:
 
     def ping(self, index: int) -> Ping:
         """Return a ping as the driver would, with its emission time known exactly."""
-        return self._conditioner(self.read, self._emissions[index], index)
+        return self._conditioner(self.read, self.emissions[index], index)
 
     def pings(self) -> Iterator[Ping]:
         """Yield every ping of the scene."""
@@ -88,7 +88,7 @@ class Simulator:
         """Return raw samples from `start`, where the first ping leaves at sample 0."""
         receiver, parts = self._receiver, [np.empty((7, 0))]
         earliest, latest = start - receiver.tail, start + count + receiver.lead
-        for index in range(*np.searchsorted(self._emissions, (earliest - self._echoing, latest))):
+        for index in range(*np.searchsorted(self.emissions, (earliest - self._echoing, latest))):
             arrivals, samples = self._heard(index)
             parts.append(arrivals[:, slice(*np.searchsorted(samples, (earliest, latest)))])
         arrivals = np.hstack(parts)
@@ -99,11 +99,11 @@ class Simulator:
         return receiver.convert(sound, start)
 
     def _seconds(self, index: int) -> float:
-        return float(self._emissions[index]) / self.rig.profile.sample_rate
+        return float(self.emissions[index]) / self.rig.profile.sample_rate
 
     def _emit(self, index: int) -> tuple[np.ndarray, np.ndarray]:
         """Return a ping's sorted arrivals, its emission as their seventh row, and their samples."""
-        t, emission = self._seconds(index), self._emissions[index]
+        t, emission = self._seconds(index), self.emissions[index]
         found = self._acoustics.arrivals(index, t, self._receiver.middle, self.rig.sound_speed)
         paths = found[3] + np.sqrt(np.einsum("ij,ij->j", found[:3], found[:3]))
         order = paths.argsort()

@@ -1,10 +1,13 @@
 """The `action` node."""
 
 from human_perception.action.recogniser import Recogniser
-from human_perception.model import explain_missing
+from human_perception.model import describe, explain_missing
+from ultrasonic_core.executable import run
+from ultrasonic_core.health import Report
 from ultrasonic_core.messages.custom import read_sighting
-from ultrasonic_core.messages.topics import ACTIONS, SIGHTING
-from ultrasonic_core.node import StageNode, run
+from ultrasonic_core.messages.topics import ACTION_MARKERS, ACTIONS, SIGHTING
+from ultrasonic_core.node import StageNode
+from ultrasonic_core.parameters import Parameter
 from ultrasonic_core.people import Sighting
 
 
@@ -12,14 +15,28 @@ class ActionNode(StageNode):
     """Labels the people that `segmentation` tracks."""
 
     def __init__(self) -> None:
-        super().__init__("action")
-        self._stage = Recogniser(self.path_setting("model", "A model folder or a shipped method."))
-        self._publish = self.outlet([ACTIONS])
-        self.inlet(SIGHTING, read_sighting, self._recognise)
+        super().__init__("action", {"model": Parameter("", "A model folder or a shipped method.")})
+
+    def build(self) -> None:
+        """Load the model."""
+        self._stage = Recogniser(self.path_setting("model"))
+        self._publish, self._mark = self.outlet([ACTIONS]), self.outlet([ACTION_MARKERS])
+
+    def begin(self) -> None:
+        """Listen."""
+        self.follow(SIGHTING, read_sighting, self._recognise)
+
+    def check(self, report: Report) -> None:
+        """Tell of the model."""
+        super().check(report)
+        report.values |= describe("action", self._stage.model)
+        if not (report.errors or self._stage.model):
+            report.warnings.append("no model fits this sensor")
 
     def _recognise(self, sighting: Sighting) -> None:
         if activity := self._stage(sighting):
             self._publish(activity)
+            self._mark((sighting, activity))
         else:
             profile = sighting.frame.rig.profile
             self.get_logger().warning(explain_missing(profile, False, True), once=True)

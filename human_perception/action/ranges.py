@@ -45,6 +45,8 @@ class RangeWindows:
             self.reset()
         # A ping stands in for those that were lost before it, so that time keeps its pace.
         periods = frame.sequence - self._before.sequence if self._before else 1
+        if self._before and self._before.rig != frame.rig:
+            self._pings = []  # In other air, a ping has another number of cells.
         self._before = frame
         if change := self._motion(frame):
             rows = change.fast, change.slow, change.still, change.turn.real, change.turn.imag

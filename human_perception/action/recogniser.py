@@ -59,4 +59,6 @@ class Recogniser:
             for person, new in zip(people, self.model(*self._windows.inputs(people)), strict=True):
                 self._scores[person.id].append(new)
         actions = (Action(id, np.mean(each, axis=0)) for id, each in self._scores.items() if each)
-        return Activity(frame.rig, frame.stamp, frame.sequence, tuple(actions))
+        return Activity(
+            frame.rig, frame.stamp, frame.sequence, tuple(actions), frame_id=sighting.frame_id
+        )

@@ -1,52 +1,74 @@
 """The `segmentation` node."""
 
-from typing import Any
-
 from human_perception.model import explain_missing
 from human_perception.segmentation.segmenter import Segmenter
+from human_perception.tracking.blind_zone import HOLD_SECONDS
+from human_perception.tracking.tracker import CONFIRMED
+from ultrasonic_core.executable import run
 from ultrasonic_core.frame import Frame
+from ultrasonic_core.health import Report
+from ultrasonic_core.messages import topics
 from ultrasonic_core.messages.custom import read_frame
-from ultrasonic_core.messages.standard import read_pose, stamp_of
-from ultrasonic_core.messages.topics import FRAME, ODOMETRY, SEGMENTATION, SIGHTING
-from ultrasonic_core.node import StageNode, run
-from ultrasonic_core.pose import Pose
+from ultrasonic_core.messages.standard import read_base
+from ultrasonic_core.node import THEIRS, StageNode
+from ultrasonic_core.odometry import Base
+from ultrasonic_core.parameters import Parameter
 
+_PARAMETERS = {
+    "model": Parameter("", "A model folder or a shipped method, for the masks."),
+    "detector": Parameter("", "A model folder, for finding people."),
+    "require_odometry": Parameter(False, "Report nobody before the first odometry.", live=True),
+    "confidence": Parameter(
+        CONFIRMED, "The evidence at which a person is first reported.", (0.3, 0.9), live=True
+    ),
+    "hold_seconds": Parameter(
+        HOLD_SECONDS, "The longest that people_cloud keeps who is too near.", (0, 3600), live=True
+    ),
+}
 _ODOMETRY_KEPT = 5 * 10**9
-
-
-def _read_odometry(message: Any) -> tuple[int, Pose]:
-    return stamp_of(message), read_pose(message.pose.pose)
+_NAVIGATION = [topics.PEOPLE_CLOUD, topics.CLEARING_CLOUD]
 
 
 class SegmentationNode(StageNode):
     """Turns frames into people and their masks."""
 
     def __init__(self) -> None:
-        super().__init__("segmentation")
-        self._stage = Segmenter(
-            self.path_setting("model", "A model folder or a shipped method, for the masks."),
-            detector=self.path_setting("detector", "A model folder, for finding people."),
-        )
-        self._publish = self.outlet([*SEGMENTATION, SIGHTING])
-        self.inlet(ODOMETRY, _read_odometry, self._move, ours=False)
-        self.inlet(FRAME, read_frame, self._segment)
-        self._heard = False
-        self.diagnose(self._problem)
+        super().__init__("segmentation", _PARAMETERS)
 
-    def _problem(self) -> str | None:
-        heard, self._heard = self._heard, False
-        problem = self._stage.problem if heard else "no pings arrive"
-        return problem and f"No people are reported: {problem}."
+    def build(self) -> None:
+        """Load the models."""
+        self._stage = Segmenter(self.path_setting("model"), detector=self.path_setting("detector"))
+        shown = [topic for topic in topics.SEGMENTATION if topic not in _NAVIGATION]
+        self._publish = self.outlet([topics.SIGHTING, *shown])
+        self._navigate = self.outlet(_NAVIGATION)
 
-    def _move(self, stamped: tuple[int, Pose]) -> None:
-        self._stage.odometry.add(*stamped)
-        self._stage.odometry.forget(stamped[0] - _ODOMETRY_KEPT)
+    def begin(self) -> None:
+        """Listen."""
+        self._catch_up = self.inlet(topics.ODOMETRY, read_base, self._move, THEIRS)
+        self.follow(topics.FRAME, read_frame, self._segment)
+
+    def check(self, report: Report) -> None:
+        """Tell of the odometry and the models."""
+        super().check(report)
+        self._stage.check(report)
+
+    def _move(self, bases: list[Base]) -> None:
+        for base in bases:
+            self._stage.odometry.add(*base)
+        self._stage.odometry.forget(bases[-1].stamp - _ODOMETRY_KEPT)
 
     def _segment(self, frame: Frame) -> None:
-        self._heard = True
-        if sighting := self._stage(frame):
+        stage = self._stage
+        stage.odometry.required = self.setting("require_odometry")
+        stage.tracker.confirmed = self.setting("confidence")
+        stage.blind_zone.hold_seconds = self.setting("hold_seconds")
+        self._catch_up()
+        if sighting := stage(frame):
+            # Until there has been time to find somebody, an empty cloud would let the robot drive.
+            if stage.settled:
+                self._navigate(sighting)
             self._publish(sighting)
-        if self._stage.model is None:
+        if stage.model is None:
             self.get_logger().warning(explain_missing(frame.rig.profile, True, False), once=True)
 
 

@@ -6,15 +6,21 @@ from pathlib import Path
 
 import numpy as np
 
-from human_perception.model import Model, ModelChoice
+from human_perception.model import Model, ModelChoice, describe
 from human_perception.segmentation.masks import draw_mask
+from human_perception.segmentation.neighbours import HEARD, LIT, Neighbours
+from human_perception.tracking.blind_zone import BlindZone
+from human_perception.tracking.footprint import footprint
 from human_perception.tracking.search import PlanSearch, RangeSearch
 from human_perception.tracking.tracker import Tracker
 from ultrasonic_core.frame import Frame
+from ultrasonic_core.health import Report
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.people import Sighting
 from ultrasonic_core.pose import Pose
 from ultrasonic_core.profile import SensorProfile
+
+_SETTLING = 1_000_000_000
 
 logger = logging.getLogger(__name__)
 
@@ -35,12 +41,29 @@ class Segmenter:
         """Why the last frame gave nothing."""
         self._choices = ModelChoice("segmentation", model), ModelChoice("detection", detector)
         self._profile: SensorProfile | None = None
-        self._tracker = Tracker()
+        self.tracker, self.blind_zone = Tracker(), BlindZone()
+        self._neighbours = Neighbours()
+        self._before: Frame | None = None
+        self._since = 0
 
     @property
     def reads_image(self) -> bool:
         """Whether frames must carry their sound image."""
         return self._choices[0].reads("sound-image")
+
+    @property
+    def settled(self) -> bool:
+        """Whether the sensor has listened for long enough to have found whoever is there."""
+        return bool(self._before and self._before.stamp - self._since > _SETTLING)
+
+    def check(self, report: Report) -> None:
+        """Tell of the odometry and the models."""
+        if self.problem and not report.errors:
+            report.errors.append(self.problem)
+        report.warnings += [HEARD] * (self._neighbours.news == HEARD)
+        known = self._before and self.odometry.known(self._before.stamp)
+        report.values["odometry"] = "yes" if known else "none, so the sensor must stand still"
+        report.values |= describe("detection", self.detector) | describe("segmentation", self.model)
 
     def reset(self) -> None:
         """Forget everybody."""
@@ -55,6 +78,7 @@ class Segmenter:
             self._profile = frame.rig.profile
             self.reset()
         base = self.odometry.pose(frame.stamp)
+        self._neighbours.listen(frame, bool(frame.foreign) and self.odometry.moves(frame.stamp))
         before, self.problem = self.problem, self._problem(frame, base)
         if self.problem:
             if self.problem != before:
@@ -63,20 +87,32 @@ class Segmenter:
         assert base
         found = self._search(frame, sensor := base @ frame.rig.mount)
         if self._search.afresh:
-            self._tracker.reset()
-        people = self._tracker(frame.stamp * 1e-9, found)
-        # The middle stands for somebody too faint or too still to have points of their own.
-        parts = [part for p in people for part in (p.position, self._search.points_of(p))]
-        sighting = Sighting(frame, sensor, people, np.vstack([np.empty((0, 3)), *parts]))
+            self.tracker.reset()
+            self._since = frame.stamp
+        if self._before and frame.sequence <= self._before.sequence:
+            self.blind_zone.reset()  # A recording has started again.
+        # Counted from the start, times round alike whatever clock stamped the pings.
+        self._before, t = frame, (frame.stamp - self._since) * 1e-9
+        people = self.tracker(t, found)
+        near = (*people, *self.blind_zone(t, people, sensor))
+        parts = [footprint(person, base.position[2]) for person in near]
+        cloud = np.vstack([np.empty((0, 3)), *parts, *map(self._search.points_of, people)])
+        sighting = Sighting(frame, sensor, people, cloud, frame_id=self.odometry.frame_id)
         if self.model and self._search.cloud:
             return replace(sighting, mask=draw_mask(self.model, sighting, self._search.cloud))
         return sighting
 
     def _problem(self, frame: Frame, base: Pose | None) -> str | None:
+        if frame.fault:
+            return frame.fault
+        if self._neighbours.news == LIT:
+            return LIT
+        if base is None and self.odometry.known(frame.stamp):
+            return "odometry has stopped"
         if base is None:
-            stopped = self.odometry.known(frame.stamp)
-            return f"odometry {'has stopped' if stopped else 'is ahead of the pings'}"
+            ahead = self.odometry.ahead(frame.stamp)
+            return "odometry is ahead of the pings" if ahead else "no odometry has arrived"
         if frame.rig.profile.channels == 1:
             moves = self.odometry.moves(frame.stamp)
             return "the robot moves, and one microphone must stand still" if moves else None
-        return "the array gives no points, or pings were lost" if frame.moving is None else None
+        return "pings were lost" if frame.moving is None else None

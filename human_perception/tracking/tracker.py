@@ -24,7 +24,7 @@ class Tracker:
     """Gives ids to the detections that persist."""
 
     def __init__(self) -> None:
-        self._ids = itertools.count(1)
+        self._ids, self.confirmed = itertools.count(1), CONFIRMED
         self.reset()
 
     def reset(self) -> None:
@@ -65,7 +65,8 @@ class Tracker:
             if not (lost or any(np.hypot(*(track.place - r.place)) < SAME_BODY for r in rivals)):
                 kept.append(track)
         for track in kept:
-            enough = DOUBTED if track.reported else REGAINED if track.id else CONFIRMED
+            regained = min(REGAINED, self.confirmed)
+            enough = DOUBTED if track.reported else regained if track.id else self.confirmed
             track.reported = track.confidence > enough and t - track.seen < COAST_SECONDS
             if track.reported and not track.id:
                 track.id = next(self._ids)

@@ -15,7 +15,8 @@ from ultrasonic_sim.demo_scene import demo_scene
 from ultrasonic_sim.simulator import Simulator
 
 IMAGING = {"echo", "sound_image", "camera_info", "points", "scan"}
-EVERY = IMAGING | {"mask", "people", "people_cloud", "markers", "overlay", "actions"}
+MARKERS = {"markers", "action_markers"}
+EVERY = IMAGING | {"mask", "people", "people_cloud", "overlay", "actions", *MARKERS}
 
 
 def process(*arguments):
@@ -51,7 +52,7 @@ def test_every_topic_has_every_ping_under_its_stamp(room):
     np.testing.assert_allclose(
         np.array(stamps) * 1e-9, 0.2 + 0.05 * np.arange(simulator.count), atol=5e-4
     )
-    for name in EVERY - {"markers"}:
+    for name in EVERY - MARKERS:
         assert [stamp_of(message) for message in topics[name]] == stamps
 
 

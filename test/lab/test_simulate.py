@@ -6,7 +6,7 @@ import soundfile
 from bags import read_bag
 from rigs import ARRAY, changed
 
-from ultrasonic_core.bag import read_pings
+from ultrasonic_core.bag import Bag
 from ultrasonic_core.documents import read_document, write_document
 from ultrasonic_core.messages.standard import stamp_of
 from ultrasonic_core.people import LABELS
@@ -73,7 +73,7 @@ def test_a_bag_holds_the_seeds_echoes_and_truth(out):
     assert names(out) == {"simulation.yaml", "3", "4"}
     assert names(out / "4") == {"bag", "scene.yaml", "sensor.yaml"}
     simulator = Simulator(random_scene(4, ARRAY, Mix(seconds=0.1, driving=1)), ARRAY)
-    for read, made in zip(read_pings(out / "4/bag"), simulator.pings(), strict=True):
+    for read, made in zip(Bag(out / "4/bag").pings(), simulator.pings(), strict=True):
         assert np.array_equal(read.samples, made.samples)
     topics = read_bag(out / "4/bag")
     assert topics.keys() == {"echo", "/odom", "truth/mask", "truth/people", "truth/actions"}
@@ -117,7 +117,7 @@ def test_process_agrees_with_a_wavs_tables(tmp_path, out):
     options = (out / "0/options.txt").read_text().split()
     assert main(["process", "out/0/echo.wav", "--odom=out/0/odom.txt", "--out=seen", *options]) == 0
     simulator = Simulator(read_document(Scene, out / "0/scene.yaml"), ARRAY)
-    rig = next(read_pings(tmp_path / "seen/bag")).rig
+    rig = next(Bag(tmp_path / "seen/bag").pings()).rig
     assert rig.sound_speed == pytest.approx(simulator.rig.sound_speed)
     assert rig.mount.rotation == pytest.approx(simulator.rig.mount.rotation)
     with (out / "0/truth.csv").open() as file:

@@ -6,9 +6,13 @@ import signal
 import subprocess
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+
+from ultrasonic_core.messages.topics import ECHO, Topic
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(80 + os.getpid() % 20)
@@ -24,14 +28,15 @@ class Graph:
         self.heard = defaultdict(list)
         self.processes, self._folder = {}, folder
 
-    def start(self, executable, **parameters):
+    def start(self, executable, namespace=None, **parameters):
         from ament_index_python import get_package_prefix
 
         program = Path(get_package_prefix("ultrasonic_perception"), "lib/ultrasonic_perception")
         settings = [
             word for name, value in parameters.items() for word in ("-p", f"{name}:={value}")
         ]
-        return self.spawn(executable, [program / executable, "--ros-args", *settings])
+        settings += ["-r", f"__ns:=/{namespace}"] * bool(namespace)
+        return self.spawn(namespace or executable, [program / executable, "--ros-args", *settings])
 
     def spawn(self, name, command):
         environment = os.environ | {"ROS_LOG_DIR": str(self._folder / "log")}
@@ -45,13 +50,68 @@ class Graph:
     def output(self, name):
         return (self._folder / f"{name}.txt").read_text()
 
-    def listen(self, topics):
-        from ultrasonic_core.node import message_class
+    def listen(self, topics, under="", qos=500):
+        from ultrasonic_core.ros_types import message_class
 
         for topic in topics:
+            name = under + topic.name
             self.node.create_subscription(
-                message_class(topic.type), topic.name, self.heard[topic.name].append, 500
+                message_class(topic.type), name, self.heard[name].append, qos
             )
+
+    def sender(self, topic, under=""):
+        from ultrasonic_core.ros_types import make, message_class
+
+        publisher = self.node.create_publisher(message_class(topic.type), under + topic.name, 10)
+        return lambda result: publisher.publish(topic.build(make, result))
+
+    def now(self):
+        return self.node.get_clock().now().nanoseconds
+
+    def sensor(self, pings, under=""):
+        """Publish pings round and round, as a sensor would. Its `pings` can be changed."""
+        send, start = self.sender(ECHO, under), self.now()
+        sensor = SimpleNamespace(pings=pings)
+
+        def tick():
+            sequence = round((self.now() - start) / 5e7) - 1
+            if sensor.pings and sequence > sensor.sent:
+                ping, sensor.sent = sensor.pings[sequence % len(sensor.pings)], sequence
+                send(replace(ping, stamp=start + sequence * 50_000_000, sequence=sequence))
+
+        sensor.sent = -1
+        self.node.create_timer(0.02, tick)
+        return sensor
+
+    def status(self, name):
+        """Wait for a node's next diagnostics, and return its level, message and values."""
+        if "/diagnostics" not in self.heard:
+            self.listen([Topic("/diagnostics", "diagnostic_msgs/DiagnosticArray")])
+        told, name = self.heard["/diagnostics"], name if "/" in name else f"ultrasonic/{name}"
+        told.clear()
+        self.until(lambda: any(message.status[0].name == name for message in told))
+        last = [message.status[0] for message in told if message.status[0].name == name][-1]
+        values = {each.key: each.value for each in last.values}
+        return SimpleNamespace(level=last.level[0], message=last.message, values=values)
+
+    def told(self, name, level, words=""):
+        """Wait until a node's diagnostics have that level and those words."""
+        deadline = time.monotonic() + 60
+        while (status := self.status(name)).level != level or words not in status.message:
+            assert time.monotonic() < deadline, status
+        return status
+
+    def call(self, kind, name, **request):
+        client = self.node.create_client(kind, name)
+        self.until(client.service_is_ready)
+        self.wait(0.3)  # A reply can be lost until its way back has been discovered too.
+        future = client.call_async(kind.Request(**request))
+        self.until(future.done)
+        return future.result()
+
+    def wait(self, seconds):
+        end = time.monotonic() + seconds
+        self.until(lambda: time.monotonic() > end)
 
     def until(self, condition, seconds=90):
         import rclpy

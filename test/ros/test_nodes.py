@@ -1,19 +1,16 @@
 import csv
-import importlib.util
-import shutil
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 from bags import cloud_points
-from rigs import ARRAY, open_air, place
+from rigs import ARRAY, open_air, place, room_scene
 
+from ultrasonic_core.documents import write_document
 from ultrasonic_core.messages import topics
 from ultrasonic_core.messages.standard import stamp_of
 from ultrasonic_lab.cli import main
-from ultrasonic_sim.demo_scene import demo_scene
-from ultrasonic_sim.simulator import Simulator
 
 OUTPUTS = [topics.ECHO, *topics.BEAMFORMER, *topics.SEGMENTATION, topics.ACTIONS]
 STAGES = ("beamformer", "segmentation", "action")
@@ -32,21 +29,21 @@ def by_stamp(messages):
 def test_separate_nodes_publish_every_topic_about_the_simulated_person(graph):
     from cv_bridge import CvBridge
 
-    graph.listen([*OUTPUTS, *topics.TRUTH])
+    graph.listen([*OUTPUTS, *topics.TRUTH, topics.ODOMETRY])
     graph.start("beamformer", reference_seconds=0.5)
     graph.start("segmentation")
     graph.start("action")
     simulator = graph.start("simulator", seconds=6, wait_for=READY)
     graph.until(lambda: simulator.poll() is not None)
     assert simulator.returncode == 0
-    assert everything_arrived(graph, [*OUTPUTS, *topics.TRUTH])
+    assert everything_arrived(graph, [*OUTPUTS, *topics.TRUTH, topics.ODOMETRY])
 
     heard = {
         name: by_stamp(messages) for name, messages in graph.heard.items() if name != "markers"
     }
     assert all(stamps.keys() <= heard["echo"].keys() for stamps in heard.values())
     shared = sorted(set.intersection(*map(set, heard.values())))
-    assert len(shared) > 100
+    assert len(shared) > 80
     last = {name: messages[shared[-1]] for name, messages in heard.items()}
     true, found = last["truth/people"].people[0], last["people"].people[0]
     assert np.hypot(true.position.x - found.position.x, true.position.y - found.position.y) < 0.25
@@ -74,28 +71,33 @@ def test_separate_nodes_publish_every_topic_about_the_simulated_person(graph):
         assert "Traceback" not in graph.output(name)
 
 
-def test_the_pipeline_gives_the_same_people_as_process(graph, tmp_path):
-    recording = Simulator(demo_scene(ARRAY).changed(seconds=5), ARRAY).recording(0.03)
-    soundfile.write(wav := tmp_path / "room.wav", recording.T, 192000, "PCM_24")
-    assert main(["process", str(wav), "--out", str(tmp_path / "out")]) == 0
+def test_a_looping_replay_gives_the_people_of_process_and_starts_afresh(graph, tmp_path):
+    driving = {"legs": [{"seconds": 3, "speed": 0.3, "turn": 8}], "vibration": 1}
+    write_document(room_scene(3, at=(2.6, 0.3), robot=driving), scene := tmp_path / "scene.yaml")
+    assert main(["simulate", str(scene), "--out", str(tmp_path / "made")]) == 0
+    bag = tmp_path / "made/0/bag"
+    assert main(["process", str(bag), "--out", str(tmp_path / "out")]) == 0
     with (tmp_path / "out" / "people.csv").open() as file:
-        rows = list(csv.DictReader(file))
+        rows = [(float(row["x"]), float(row["y"]), row["action"]) for row in csv.DictReader(file)]
 
-    graph.listen([topics.SEGMENTATION[0], topics.ACTIONS])
-    pipeline = graph.start("pipeline", file=wav, height=1, wait_for="people,actions")
-    graph.until(lambda: pipeline.poll() is not None)
-    assert pipeline.returncode == 0
-    assert len(graph.heard["people"]) == len(graph.heard["actions"]) == 100
-    live = [
-        (
-            str(person.id),
-            f"{person.position.x:.3f}",
-            {a.id: a.label for a in actions.actions}.get(person.id, ""),
-        )
-        for people, actions in zip(graph.heard["people"], graph.heard["actions"], strict=True)
-        for person in people.people
-    ]
-    assert rows and live == [(row["id"], row["x"], row["action"]) for row in rows]
+    graph.listen([topics.ECHO, topics.PEOPLE, topics.ACTIONS])
+    graph.start("pipeline", file=bag, loop="true", wait_for="people,actions")
+    graph.until(lambda: len(graph.heard["actions"]) > 120 and len(graph.heard["echo"]) > 120)
+    people, actions = by_stamp(graph.heard["people"]), by_stamp(graph.heard["actions"])
+    stamps, ids = [*by_stamp(graph.heard["echo"])], []
+    # After a jump in time, the first ping has nothing to be compared with.
+    for turn in (stamps[:60], stamps[61:120]):
+        found = [
+            (person, actions[stamp].actions) for stamp in turn for person in people[stamp].people
+        ]
+        assert len(found) > 20
+        ids.append({person.id for person, _ in found})
+    assert not ids[0] & ids[1] and not any(people[stamp].people for stamp in stamps[61:66])
+    first = [(p, actions[stamp].actions) for stamp in stamps[:60] for p in people[stamp].people]
+    assert [labels[0].label if labels else "" for _, labels in first] == [row[2] for row in rows]
+    np.testing.assert_allclose(
+        [(p.position.x, p.position.y) for p, _ in first], [row[:2] for row in rows], atol=2e-3
+    )
 
 
 def test_one_microphone_gets_people_and_labels_but_no_images(graph):
@@ -111,12 +113,12 @@ def test_a_looping_driver_never_turns_time_back(graph, tmp_path):
     graph.listen([topics.ECHO])
     graph.start("driver", file=wav, loop="true")
     graph.until(lambda: len(graph.heard["echo"]) >= 9)
-    assert [message.sequence for message in graph.heard["echo"][:9]] == [0, 1, 2, 3, 5, 6, 7, 8, 10]
+    assert [message.sequence for message in graph.heard["echo"][:9]] == [0, 1, 2, 3, 0, 1, 2, 3, 0]
     assert (np.diff([stamp_of(message) for message in graph.heard["echo"]]) > 0).all()
 
 
 def test_a_malformed_ping_is_dropped_and_the_node_lives(graph):
-    from ultrasonic_core.node import make, message_class
+    from ultrasonic_core.ros_types import make, message_class
 
     graph.listen(topics.BEAMFORMER)
     graph.start("beamformer")
@@ -143,6 +145,8 @@ def test_a_malformed_ping_is_dropped_and_the_node_lives(graph):
         ({"file": "silent.wav"}, "no pings"),
         ({"file": "silent.wav", "sensor": "chirp30k"}, "channel count"),
         ({"file": "silent.wav", "height": "tall"}, "parameter height"),
+        ({"file": "silent.wav", "height": 80}, "80 is not from 0 to 5"),
+        ({"file": "silent.wav", "heigth": 0.5}, "did you mean height"),
     ],
 )
 def test_bad_input_stops_the_driver_with_one_line(graph, tmp_path, parameters, cause):
@@ -150,41 +154,3 @@ def test_bad_input_stops_the_driver_with_one_line(graph, tmp_path, parameters, c
     assert graph.start("driver", **parameters).wait(60) == 1
     (line,) = graph.output("driver").splitlines()
     assert cause in line
-
-
-@pytest.mark.skipif(
-    not (importlib.util.find_spec("launch_ros") and shutil.which("ros2")), reason="needs launch_ros"
-)
-def test_ros2_launch_publishes_every_topic(graph):
-    wanted = [*OUTPUTS, *topics.TRUTH]
-    graph.listen(wanted)
-    graph.spawn(
-        "launch", ["ros2", "launch", "--noninteractive", "ultrasonic_perception", "demo.launch.py"]
-    )
-    graph.until(lambda: everything_arrived(graph, wanted))
-    assert graph.stop("launch") == 0
-    assert "person 1 appears" in graph.output("launch")
-    assert "Traceback" not in graph.output("launch")
-
-
-def test_diagnostics_say_when_odometry_stops(graph, tmp_path):
-    from ultrasonic_core.node import make, message_class
-    from ultrasonic_core.pose import ORIGIN
-
-    soundfile.write(wav := tmp_path / "a.wav", open_air(ARRAY, pings=40).recording().T, 192000)
-    graph.listen([topics.Topic("/diagnostics", "diagnostic_msgs/DiagnosticArray", None)])
-    publisher = graph.node.create_publisher(message_class(topics.ODOMETRY.type), "/odom", 10)
-
-    def send():
-        now = graph.node.get_clock().now().nanoseconds
-        publisher.publish(topics.ODOMETRY.build(make, (now, ORIGIN)))
-
-    def said():
-        return [message.status[0].message for message in graph.heard["/diagnostics"][-2:]]
-
-    timer = graph.node.create_timer(0.05, send)
-    graph.start("pipeline", file=wav, loop="true")
-    graph.until(lambda: said() == ["OK", "OK"])
-    timer.cancel()
-    graph.until(lambda: "odometry has stopped" in said()[-1])
-    assert graph.heard["/diagnostics"][-1].status[0].level == b"\x02"

@@ -6,7 +6,8 @@ from rigs import ARRAY, CHIRP, changed, decibels, open_air, place
 from scipy.signal import hilbert
 
 from ultrasonic_beamformer.beamformer import Beamformer
-from ultrasonic_sim.air import absorption, sound_speed
+from ultrasonic_core.profile import sound_speed
+from ultrasonic_sim.air import absorption
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 

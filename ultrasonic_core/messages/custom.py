@@ -7,10 +7,9 @@ import numpy as np
 
 from ultrasonic_core.documents import parse_document
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.frame import MOVING_FIELDS, POINT_FIELDS, Frame
+from ultrasonic_core.frame import MOVING_FIELDS, POINT_FIELDS, Foreign, Frame
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.messages.standard import (
-    ODOM,
     Make,
     header,
     pose,
@@ -19,7 +18,7 @@ from ultrasonic_core.messages.standard import (
     stamp_of,
     xyz,
 )
-from ultrasonic_core.people import LABELS, Action, Activity, Person, Sighting
+from ultrasonic_core.people import LABELS, Action, Activity, Person, Sighting, Truth
 from ultrasonic_core.ping import Emission, Ping, Rig
 from ultrasonic_core.pose import Pose
 from ultrasonic_core.profile import SensorProfile
@@ -92,6 +91,8 @@ def frame(make: Make, value: Frame, with_image: bool = True) -> Any:
         **_emission(make, value),
         cell_size=value.cell_size,
         echoes=value.echoes.view(np.float32),
+        fault=value.fault,
+        foreign=int(value.foreign),
         has_points=value.points is not None,
         has_moving=value.moving is not None,
         **{name: array.ravel() for name, array in arrays.items() if array is not None},
@@ -112,6 +113,8 @@ def read_frame(message: Any) -> Frame:
         points.reshape(-1, len(POINT_FIELDS)) if message.has_points else None,
         moving.reshape(-1, len(MOVING_FIELDS)) if message.has_moving else None,
         wave=wave if len(wave) else None,
+        fault=message.fault,
+        foreign=Foreign(message.foreign),
     )
 
 
@@ -144,10 +147,11 @@ def read_people(message: Any) -> tuple[Person, ...]:
     )
 
 
-def people(make: Make, stamp: int, found: tuple[Person, ...]) -> Any:
+def people(make: Make, result: Sighting | Truth) -> Any:
     """Build a `People`."""
-    entries = [_person(make, person) for person in found]
-    return make(f"{PACKAGE}/People", header=header(make, stamp, ODOM), people=entries)
+    entries = [_person(make, person) for person in result.people]
+    head = header(make, result.stamp, result.frame_id)
+    return make(f"{PACKAGE}/People", header=head, people=entries)
 
 
 def sighting(make: Make, value: Sighting) -> Any:
@@ -155,6 +159,7 @@ def sighting(make: Make, value: Sighting) -> Any:
     return make(
         f"{PACKAGE}/Sighting",
         frame=frame(make, value.frame, with_image=False),
+        frame_id=value.frame_id,
         sensor=pose(make, value.sensor),
         people=[_person(make, person) for person in value.people],
     )
@@ -162,8 +167,8 @@ def sighting(make: Make, value: Sighting) -> Any:
 
 def read_sighting(message: Any) -> Sighting:
     """Read a `Sighting`. The cloud and the mask have topics of their own."""
-    sensor = read_pose(message.sensor)
-    return Sighting(read_frame(message.frame), sensor, read_people(message), np.empty((0, 3)))
+    seen = read_frame(message.frame), read_pose(message.sensor), read_people(message)
+    return Sighting(*seen, np.empty((0, 3)), frame_id=message.frame_id)
 
 
 def actions(make: Make, activity: Activity) -> Any:
@@ -172,7 +177,7 @@ def actions(make: Make, activity: Activity) -> Any:
         make(f"{PACKAGE}/Action", id=action.id, label=action.label, scores=action.scores)
         for action in activity.actions
     ]
-    head = header(make, activity.stamp, ODOM)
+    head = header(make, activity.stamp, activity.frame_id)
     return make(f"{PACKAGE}/Actions", header=head, classes=list(LABELS), actions=entries)
 
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from ultrasonic_core.frame import Scan
 from ultrasonic_core.grid import IMAGE_GRID
-from ultrasonic_core.pose import Pose
+from ultrasonic_core.health import Report
+from ultrasonic_core.odometry import Base
+from ultrasonic_core.pose import BASE_LINK, ODOM, Pose
 from ultrasonic_core.profile import SensorProfile
 
 Make = Callable[..., Any]
 """`make("std_msgs/Header", frame_id=...)` builds a message; arrays are given as NumPy arrays."""
 
-ODOM = "odom"
 _ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "rgb8", ("float32", 2): "32FC1"}
 _FLOAT32 = 7
 
@@ -43,7 +44,9 @@ def read_xyz(message: Any) -> tuple[float, float, float]:
 
 def pose(make: Make, value: Pose) -> Any:
     """Build a `Pose`."""
-    turn = make("geometry_msgs/Quaternion", **dict(zip("xyzw", value.orientation, strict=True)))
+    turn = make(
+        "geometry_msgs/Quaternion", **dict(zip("xyzw", map(float, value.orientation), strict=True))
+    )
     return make("geometry_msgs/Pose", position=xyz(make, "Point", value.position), orientation=turn)
 
 
@@ -52,11 +55,16 @@ def read_pose(message: Any) -> Pose:
     return Pose(read_xyz(message.position), (*read_xyz(message.orientation), message.orientation.w))
 
 
-def odometry(make: Make, stamp: int, base: Pose) -> Any:
+def odometry(make: Make, base: Base) -> Any:
     """Build an `Odometry` that gives only a pose."""
-    placed = make("geometry_msgs/PoseWithCovariance", pose=pose(make, base))
-    head = header(make, stamp, ODOM)
-    return make("nav_msgs/Odometry", header=head, child_frame_id="base_link", pose=placed)
+    placed = make("geometry_msgs/PoseWithCovariance", pose=pose(make, base.pose))
+    head = header(make, base.stamp, base.frame_id)
+    return make("nav_msgs/Odometry", header=head, child_frame_id=BASE_LINK, pose=placed)
+
+
+def read_base(message: Any) -> Base:
+    """Read an `Odometry`."""
+    return Base(stamp_of(message), read_pose(message.pose.pose), message.header.frame_id or ODOM)
 
 
 def image(make: Make, head: Any, pixels: np.ndarray) -> Any:
@@ -123,3 +131,16 @@ def laser_scan(make: Make, head: Any, scan: Scan, profile: SensorProfile) -> Any
         range_max=profile.range[1],
         ranges=scan.ranges,
     )
+
+
+def diagnostics(make: Make, stamp: int, name: str, report: Report) -> Any:
+    """Build a `DiagnosticArray` of one node, whose namespace stands for its sensor."""
+    status = make(
+        "diagnostic_msgs/DiagnosticStatus",
+        level=bytes([report.level]),
+        name=name,
+        message=report.message,
+        hardware_id=name.rpartition("/")[0],
+        values=[make("diagnostic_msgs/KeyValue", key=k, value=v) for k, v in report.values.items()],
+    )
+    return make("diagnostic_msgs/DiagnosticArray", header=header(make, stamp, ""), status=[status])

@@ -10,11 +10,12 @@ from ultrasonic_core.colours import overlay
 from ultrasonic_core.frame import POINT_FIELDS, Frame
 from ultrasonic_core.messages import custom, standard
 from ultrasonic_core.messages.custom import PACKAGE
-from ultrasonic_core.messages.markers import markers
-from ultrasonic_core.messages.standard import ODOM, Make, header
+from ultrasonic_core.messages.detections import detections
+from ultrasonic_core.messages.markers import action_markers, markers
+from ultrasonic_core.messages.standard import Make, header
+from ultrasonic_core.odometry import Base
 from ultrasonic_core.people import Activity, Sighting, Truth
 from ultrasonic_core.ping import Emission, Ping
-from ultrasonic_core.pose import Pose
 
 NAMESPACE = "ultrasonic"
 T = TypeVar("T")
@@ -26,11 +27,11 @@ class Topic(Generic[T]):
 
     name: str
     type: str
-    build: Callable[[Make, T], Any]
+    build: Callable[[Make, T], Any] = lambda make, result: None
 
 
 def _optical(make: Make, emission: Emission) -> Any:
-    return header(make, emission.stamp, f"{emission.rig.frame_id}_optical")
+    return header(make, emission.stamp, emission.rig.optical_id)
 
 
 def _image(make: Make, emission: Emission, pixels: np.ndarray | None) -> Any:
@@ -48,11 +49,12 @@ def _points(make: Make, frame: Frame) -> Any:
 
 def _scan(make: Make, frame: Frame) -> Any:
     head = header(make, frame.stamp, frame.rig.frame_id)
-    return frame.scan and standard.laser_scan(make, head, frame.scan, frame.rig.profile)
+    scan = None if frame.fault else frame.scan
+    return scan and standard.laser_scan(make, head, scan, frame.rig.profile)
 
 
-def _people_cloud(make: Make, seen: Sighting) -> Any:
-    return standard.cloud(make, header(make, seen.stamp, ODOM), seen.cloud, POINT_FIELDS[:3])
+def _cloud(make: Make, seen: Sighting, points: np.ndarray) -> Any:
+    return standard.cloud(make, header(make, seen.stamp, seen.frame_id), points, POINT_FIELDS[:3])
 
 
 def _overlay(make: Make, seen: Sighting) -> Any:
@@ -60,20 +62,29 @@ def _overlay(make: Make, seen: Sighting) -> Any:
     return None if image is None else _image(make, seen.frame, overlay(image, seen.mask))
 
 
-def _people(make: Make, result: Sighting | Truth) -> Any:
-    return custom.people(make, result.stamp, result.people)
-
-
 _IMAGE, _CLOUD = "sensor_msgs/Image", "sensor_msgs/PointCloud2"
+_MARKERS = "visualization_msgs/MarkerArray"
+_TURNS = np.exp(2j * np.pi * np.arange(1200) / 1200)
+_HORIZON = 6.0 * np.column_stack([_TURNS.real, _TURNS.imag, np.zeros(len(_TURNS))])
+"""Rays to these points leave no 5 cm cell of a costmap out."""
 
 ECHO: Topic[Ping] = Topic("echo", f"{PACKAGE}/EchoArray", custom.echo_array)
 FRAME: Topic[Frame] = Topic("frame", f"{PACKAGE}/Frame", custom.frame)
 SIGHTING: Topic[Sighting] = Topic("sighting", f"{PACKAGE}/Sighting", custom.sighting)
 OVERLAY: Topic[Sighting] = Topic("overlay", _IMAGE, _overlay)
 ACTIONS: Topic[Activity] = Topic("actions", f"{PACKAGE}/Actions", custom.actions)
-ODOMETRY: Topic[tuple[int, Pose]] = Topic(
-    "/odom", "nav_msgs/Odometry", lambda make, stamped: standard.odometry(make, *stamped)
+ACTION_MARKERS: Topic[tuple[Sighting, Activity]] = Topic("action_markers", _MARKERS, action_markers)
+PEOPLE: Topic[Sighting] = Topic("people", f"{PACKAGE}/People", custom.people)
+PEOPLE_CLOUD: Topic[Sighting] = Topic(
+    "people_cloud", _CLOUD, lambda make, seen: _cloud(make, seen, seen.cloud)
 )
+CLEARING_CLOUD: Topic[Sighting] = Topic(
+    "clearing_cloud", _CLOUD, lambda make, seen: _cloud(make, seen, _HORIZON + seen.sensor.position)
+)
+DETECTIONS: Topic[Sighting] = Topic("detections", "vision_msgs/Detection3DArray", detections)
+ODOMETRY: Topic[Base] = Topic("/odom", "nav_msgs/Odometry", standard.odometry)
+TEMPERATURE: Topic[None] = Topic("temperature", "sensor_msgs/Temperature")
+STATIC_TF: Topic[None] = Topic("/tf_static", "tf2_msgs/TFMessage")
 
 BEAMFORMER: list[Topic[Frame]] = [
     Topic("sound_image", _IMAGE, lambda make, frame: _image(make, frame, frame.image)),
@@ -82,19 +93,14 @@ BEAMFORMER: list[Topic[Frame]] = [
     Topic("scan", "sensor_msgs/LaserScan", _scan),
 ]
 SEGMENTATION: list[Topic[Sighting]] = [
-    Topic("people", f"{PACKAGE}/People", _people),
-    Topic("people_cloud", _CLOUD, _people_cloud),
+    PEOPLE,
+    PEOPLE_CLOUD,
     Topic("mask", _IMAGE, lambda make, seen: _image(make, seen.frame, seen.mask)),
-    Topic("markers", "visualization_msgs/MarkerArray", markers),
+    Topic("markers", _MARKERS, markers),
     OVERLAY,
 ]
 TRUTH: list[Topic[Truth]] = [
-    Topic(
-        ODOMETRY.name,
-        ODOMETRY.type,
-        lambda make, truth: ODOMETRY.build(make, (truth.stamp, truth.base)),
-    ),
     Topic("truth/mask", _IMAGE, lambda make, truth: _image(make, truth, truth.mask)),
-    Topic("truth/people", f"{PACKAGE}/People", _people),
+    Topic("truth/people", PEOPLE.type, custom.people),
     Topic("truth/actions", ACTIONS.type, custom.actions),
 ]

@@ -19,6 +19,7 @@ from ultrasonic_lab.commands.options import PATH, refuse
 @click.option("--predictions", type=PATH, metavar="DIR", help="Files to score instead of models.")
 @options.models
 @click.option("--reference", type=PATH, metavar="BAG", help="The bags' room, empty.")
+@options.topics
 @click.option("--out", type=PATH, metavar="DIR", help="A new folder. [default: out/scores-N]")
 @options.jobs
 def command(
@@ -33,6 +34,8 @@ def command(
     segmentation_model: Path | None,
     action_model: Path | None,
     reference: Path | None,
+    echo_topic: str | None,
+    odom_topic: str | None,
     out: Path | None,
     jobs: int | None,
 ) -> None:
@@ -52,7 +55,7 @@ def command(
         refuse([f"{task}_model" for task in vars(models)], "does not go with --predictions")
         facts = {"predictions": str(predictions)}
     if benchmark:
-        refuse(["reference"], "is for bags")
+        refuse(["reference", "echo_topic", "odom_topic"], "is for bags")
         library = MotionLibrary(motions) if motions else None
         split = "validation" if validation else "test"
         suites = choose_suites(benchmark, suite, method := predictions or models)
@@ -61,7 +64,9 @@ def command(
         facts["motions"] = f"library {library.fingerprint():08x}" if library else "built-in"
     else:
         refuse(["suite", "scenes", "validation", "motions", "predictions"], "needs --benchmark")
-        scored = iter([("bags", score_bags(bags, reference, models, jobs))])
+        scored = iter(
+            [("bags", score_bags(bags, (echo_topic, odom_topic), reference, models, jobs))]
+        )
         origin, facts["bags"] = "on these bags", ", ".join(map(str, bags))
     results = {}
     with output_folder(out) as folder:

@@ -45,6 +45,14 @@ def models(function: Callable[..., Any]) -> Callable[..., Any]:
     return function
 
 
+def topics(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that choose among a bag's topics."""
+    for name, kind in (("odom", "odometries"), ("echo", "sensors")):
+        meaning = f"Which to read, of a bag with several {kind}."
+        function = click.option(f"--{name}-topic", metavar="NAME", help=meaning)(function)
+    return function
+
+
 def refuse(names: list[str], reason: str) -> None:
     """Refuse the first of these options that the user gave."""
     for name in names:

@@ -29,6 +29,7 @@ def _mount_options(function: Callable[..., Any]) -> Callable[..., Any]:
 @click.option("--sound-speed", default=SOUND_SPEED, show_default=True, help="In m/s.")
 @click.option("--odom", type=PATH, metavar="FILE", help="The base's trajectory, in TUM format.")
 @click.option("--reference", type=PATH, metavar="EMPTY", help="A recording of the empty room.")
+@options.topics
 @options.models
 def command(
     recording: Path,
@@ -37,6 +38,8 @@ def command(
     sound_speed: float,
     odom: Path | None,
     reference: Path | None,
+    echo_topic: str | None,
+    odom_topic: str | None,
     detection_model: Path | None,
     segmentation_model: Path | None,
     action_model: Path | None,
@@ -52,7 +55,8 @@ def command(
     from human_perception.segmentation.segmenter import Segmenter
     from ultrasonic_beamformer.beamformer import Beamformer
     from ultrasonic_beamformer.sound_image import reference_map
-    from ultrasonic_core.bag import is_bag, read_odometry
+    from ultrasonic_core.bag import Bag
+    from ultrasonic_core.bag_files import is_bag
     from ultrasonic_core.odometry import read_trajectory
     from ultrasonic_core.ping import Rig
     from ultrasonic_lab.output_folder import check_unused, output_folder
@@ -62,18 +66,21 @@ def command(
     check_unused(out)
     rig = Rig(load_profile(sensor), mount_pose(**mount), sound_speed)
     with threadpool_limits(1):
-        pings, count = open_pings(recording, rig)
+        bag = Bag(recording, echo_topic, odom_topic) if is_bag(recording) else None
+        pings, count = (bag.pings(), None) if bag else open_pings(recording, rig)
         first = next(pings)
         odometry = read_trajectory(odom) if odom else None
         if odometry:
             start = first.stamp * 1e-9
             odometry.check_overlap(start, start + (count or 1e6) * first.rig.profile.period)
-        if is_bag(recording):
+        if bag:
             options.refuse(
                 ["sound_speed", *mount, *["sensor"] * (rig.profile != first.rig.profile)],
                 "is for audio files: a bag brings its own sensor and mount",
             )
-            odometry = odometry or read_odometry(recording)
+            odometry = odometry or bag.odometry()
+        else:
+            options.refuse(["echo_topic", "odom_topic"], "is for bags")
         empty = reference_map(open_pings(reference, first.rig)[0]) if reference else None
         pipeline = Pipeline(
             Beamformer(empty),

@@ -7,12 +7,12 @@ from pathlib import Path
 from human_perception.model import ModelChoice
 from human_perception.model_card import INPUTS
 from ultrasonic_beamformer.sound_image import reference_map
-from ultrasonic_core.bag import read_pings
+from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_lab.benchmark import Suite, find_suites
 from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.scoring.scores import Results
-from ultrasonic_lab.scoring.sources import Models, score_bag, score_scene
+from ultrasonic_lab.scoring.sources import Models, Topics, score_bag, score_scene
 from ultrasonic_sim.library import MotionLibrary
 
 
@@ -61,10 +61,12 @@ def score_suites(
 
 
 def score_bags(
-    bags: tuple[Path, ...], reference: Path | None, models: Models, jobs: int | None
+    bags: tuple[Path, ...], topics: Topics, reference: Path | None, models: Models, jobs: int | None
 ) -> Results:
     """Score bags as one set."""
     if reference and not ModelChoice("segmentation", models.segmentation).reads("sound-image"):
         raise InputError("--reference is for a model that reads the sound image, such as cl-vae")
-    empty = reference_map(read_pings(reference)) if reference else None
-    return Results(in_parallel(partial(score_bag, models, empty), bags, jobs, "scoring", "bag"))
+    empty = reference_map(Bag(reference).pings()) if reference else None
+    return Results(
+        in_parallel(partial(score_bag, models, empty, topics), bags, jobs, "scoring", "bag")
+    )

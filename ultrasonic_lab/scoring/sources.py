@@ -10,7 +10,7 @@ from human_perception.action.recogniser import Recogniser
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_beamformer.sound_image import ReferenceMap
-from ultrasonic_core.bag import read_odometry, read_pings
+from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.truth_bag import read_truth
@@ -21,6 +21,9 @@ from ultrasonic_lab.scoring.predictions import read_predictions, run
 from ultrasonic_lab.scoring.tally import SCORED_FROM, Outcome, Tally
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.simulator import Simulator
+
+Topics = tuple[str | None, str | None]
+"""The topics of a bag's echoes and odometry, if they need naming."""
 
 
 @dataclass(frozen=True)
@@ -71,13 +74,16 @@ def score_scene(
     return tally.outcome()
 
 
-def score_bag(models: Models, reference: ReferenceMap | None, path: Path) -> Outcome:
+def score_bag(
+    models: Models, reference: ReferenceMap | None, topics: Topics, path: Path
+) -> Outcome:
     """Score the pings of a bag that have truth."""
     # Unlike a simulated sensor's faults, those in a user's bag are news.
     logging.disable(logging.NOTSET)
-    odometry, tally = read_odometry(path), Tally(str(path), {})
-    truth_of, start, scored = read_truth(path, odometry), None, False
-    for ping, prediction in run(models.pipeline(odometry, lambda: reference), read_pings(path)):
+    bag = Bag(path, *topics)
+    odometry, tally = bag.odometry(), Tally(str(path), {})
+    truth_of, start, scored = read_truth(bag, odometry), None, False
+    for ping, prediction in run(models.pipeline(odometry, lambda: reference), bag.pings()):
         start = ping.stamp if start is None else start
         if (t := round((ping.stamp - start) * 1e-9, 3)) >= SCORED_FROM and (
             truth := truth_of(ping)

@@ -8,7 +8,7 @@ from human_perception.model_card import INPUTS, Input, Task, inputs_for
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile, load_profile
 from ultrasonic_lab.cache import Cache, digest, joined
-from ultrasonic_lab.recipes import Clouds, Decoys, Echoes, Images, Remixed
+from ultrasonic_lab.recipes import Clouds, Decoys, Echoes, Images, Neighbours, Remixed
 from ultrasonic_lab.training.clouds import HistoryPairs, PlanPairs, SilhouettePairs
 from ultrasonic_lab.training.pairs import Pairs, enveloped
 from ultrasonic_lab.training.ranges import GatePairs, RangePairs
@@ -22,7 +22,7 @@ def _shares(task: Task, input: Input) -> dict[Any, int]:
     """Return the recipes, each with its share of the scenes."""
     if input != "points":
         return {Images if input == "sound-image" else Echoes: 1}
-    return {Clouds: 6, Remixed: 5} | ({Decoys: 2} if task == "detection" else {})
+    return {Clouds: 12, Remixed: 10} | ({Decoys: 4, Neighbours: 1} if task == "detection" else {})
 
 
 def simulated_dataset(

@@ -1,0 +1,50 @@
+"""Two ways in which another sensor's pulse, which runs on another clock, is unlike any echo."""
+
+from collections import deque
+
+import numpy as np
+from scipy.ndimage import maximum_filter1d
+
+from ultrasonic_beamformer.range_gate import RangeGate
+
+_LEVEL, _WOBBLE = 0.7, 0.12
+"""Evenly: the least power over the greatest, and the radians by which a turn may differ."""
+_REMEMBERED, _ALIKE = 40, 0.97
+_AS_LOUD, _MOSTLY, _FEWEST, _WANDERED_METRES = 0.13, 0.8, 5, 0.35
+
+
+class Turning:
+    """At the same period it stays, as loud as ever, while its phase turns at an even rate."""
+
+    def __init__(self, cells: int) -> None:
+        self.runs = np.zeros(cells, int)
+        """For how many pings each cell has turned evenly."""
+        self._first = np.zeros(cells, np.complex64)
+
+    def add(self, turn: np.ndarray, clear: np.ndarray) -> None:
+        """Take in each cell's change times the last one's conjugate, and where that is `clear`."""
+        ratio = turn / (self._first + 1e-30)
+        even = clear & (np.abs(ratio) > _LEVEL) & (np.abs(ratio) < 1 / _LEVEL)
+        even &= np.abs(np.angle(ratio)) < _WOBBLE
+        # A run follows a pulse that creeps to the next cell.
+        self.runs = np.where(even, maximum_filter1d(self.runs, 3) + 1, 0)
+        self._first = np.where(even, self._first, turn)
+
+
+class Wandering:
+    """At another period it wanders through the range gate, and is as loud far off as near."""
+
+    def __init__(self) -> None:
+        self._seen: deque[tuple[int, float, np.ndarray]] = deque(maxlen=_REMEMBERED)
+
+    def __call__(self, gate: RangeGate, change: np.ndarray, power: np.ndarray, cell: int) -> bool:
+        """Say whether the change in a cell has been the loudest, and as loud, at other ranges."""
+        before, peak, after = np.log(power.take([cell - 1, cell, cell + 1], mode="clip") + 1e-30)
+        level = peak - (before - after) ** 2 / min(before - 2 * peak + after, -1e-6) / 8
+        wave = change[:, cell] / np.linalg.norm(change[:, cell])
+        self._seen.append((cell, level, wave))
+        cells, levels, waves = map(np.array, zip(*self._seen, strict=True))
+        alike = np.abs(waves @ wave.conj()) ** 2 > _ALIKE
+        same = alike & (np.abs(levels - level) < _AS_LOUD)
+        often = same.sum() >= max(_MOSTLY * alike.sum(), _FEWEST)
+        return bool(often and np.ptp(cells[same]) > gate.cells(_WANDERED_METRES))
