@@ -50,7 +50,7 @@ PARAMETERS: dict[str, tuple[tuple[str, ...], str, type]] = {
     "action_model": (("action",), "model", str),
     "urdf": (("driver",), "mount_from_tf", bool),
     **{name: (("simulator",), name, str) for name in ("scene", "motions")},
-    **{name: (("driver",), name, str) for name in ("file", "echo_topic", "odom_topic")},
+    **{name: (("driver",), name, str) for name in ("echo_topic", "odom_topic")},
     **{name: (("driver",), name, float) for name in ("x", "y", "height", "pitch", "yaw", "roll")},
 }
 
@@ -76,6 +76,9 @@ def _parameters(context: LaunchContext, source: str, names: list[str]) -> dict[s
         nodes[node] |= {"frame_id": frame or "ultrasonic", "wait_for": "echo,frame,sighting"}
     nodes["simulator"]["wait_for"] += ",actions" * ("monitor" in names)
     nodes["pipeline"]["source"] = source
+    if origin := _value(context, "source"):
+        live = origin.startswith(("serial:", "sound-card:", "/dev/"))
+        nodes["driver"]["device" if live else "file"] = origin
     nodes["beamformer"]["publish_tf"] = not _value(context, "urdf", bool)
     nodes["driver"]["stands_still"] = _value(context, "odom") == "none"
     nodes["segmentation"]["require_odometry"] = _value(context, "odom") not in ("", "none")

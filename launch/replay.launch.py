@@ -21,7 +21,7 @@ from launch import LaunchContext, LaunchDescription
 def _player(context: LaunchContext) -> list[Any]:
     given = context.launch_configurations
     # In the namespace, the bag's odometry cannot be mixed up with a live robot's.
-    settings, actions = {"played_odom": "odom", "source_node": "driver", "file": given["bag"]}, []
+    settings, actions = {"played_odom": "odom", "source_node": "driver", "source": given["bag"]}, []
     if given["player"] == "rosbag2":
         settings |= {"source_node": "none", "use_sim_time": "true"}
         echo, odom = given["echo_topic"] or "/ultrasonic/echo", given["odom_topic"] or "/odom"

@@ -5,7 +5,6 @@ from pathlib import Path
 from launch.actions import DeclareLaunchArgument as Argument
 from launch.actions import GroupAction, IncludeLaunchDescription
 from launch.launch_description_sources import PythonLaunchDescriptionSource
-from launch.substitutions import LaunchConfiguration
 
 from launch import LaunchDescription
 
@@ -22,9 +21,9 @@ MOUNT = {
 def generate_launch_description() -> LaunchDescription:
     """Describe the robot's nodes."""
     nodes = PythonLaunchDescriptionSource(str(Path(__file__).with_name("nodes.launch.py")))
-    given = [("source_node", "driver"), ("file", LaunchConfiguration("source"))]
+    given = [("source_node", "driver")]
     actions = [
-        Argument("source", default_value="", description="An audio file."),
+        Argument("source", default_value="", description="serial:PORT, sound-card:NAME or a file."),
         Argument("sensor", default_value="array62k", description="A profile's name or file."),
         *(Argument(name, default_value="", description=text) for name, text in MOUNT.items()),
         Argument(

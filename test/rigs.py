@@ -9,6 +9,7 @@ import pytest
 from ultrasonic_core.grid import spherical, unit_vectors
 from ultrasonic_core.pose import mount_pose
 from ultrasonic_core.profile import SensorProfile, load_profile
+from ultrasonic_driver.serial_sensor import SerialSensor
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 
@@ -70,6 +71,13 @@ class Samples:
     def blocks(self):
         for start in range(0, self.samples.shape[1], 3001):
             yield self.samples[:, start : start + 3001].astype(np.float32)
+
+
+def packet_pings(device, packets, rig=None):
+    """What the serial driver makes of packets."""
+    sensor = SerialSensor("", rig or device.simulator.rig)
+    sensor._packets = lambda: ((packet, 0.0) for packet in packets)
+    return list(sensor.connected())
 
 
 def decibels(part, whole):

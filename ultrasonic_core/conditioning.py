@@ -42,6 +42,12 @@ def filter_margin(profile: SensorProfile) -> int:
     return math.ceil(5 * profile.sample_rate / (2 * np.pi * min(_edge_deviations(profile))))
 
 
+def quantised(echo: np.ndarray) -> tuple[np.ndarray, float]:
+    """Return int16 samples that fill their range, and their scale."""
+    scale = float(np.float32(max(echo.max(), -echo.min(), 1e-20) / 32767))
+    return np.rint(echo * np.float32(1 / scale)).astype(np.int16), scale
+
+
 class Conditioner:
     """The one way from raw samples, real or simulated, to a `Ping`."""
 
@@ -62,7 +68,5 @@ class Conditioner:
         spectrum = fft.rfft(raw - raw[:, :1], self._size)
         spectrum *= (self._gain * advance).astype(np.complex64)
         echo = fft.irfft(spectrum, self._size)[:, self._margin : self._count - self._margin]
-        scale = float(np.float32(max(echo.max(), -echo.min(), 1e-20) / 32767))
-        samples = np.rint(echo * np.float32(1 / scale)).astype(np.int16)
         stamp = round(max(emission, 0.0) / self._rig.profile.sample_rate * 1e9)
-        return Ping(self._rig, stamp, sequence, samples, scale)
+        return Ping(self._rig, stamp, sequence, *quantised(echo))

@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import AfterValidator, Field, model_validator
 from scipy.spatial.distance import pdist
 
+from ultrasonic_core.calibration import Calibration
 from ultrasonic_core.documents import Document, read_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.pulse import Pulse, Ultrasonic
@@ -49,6 +50,12 @@ class SensorProfile(Document):
     band: tuple[Ultrasonic, Ultrasonic]
     range: tuple[float, float]
     sync: Literal["direct", "start"] = "direct"
+    calibration: Calibration | None = Field(default=None, repr=False)
+
+    @property
+    def nominal(self) -> SensorProfile:
+        """The sensor as designed, without its calibration."""
+        return self.model_copy(update={"calibration": None})
 
     @property
     def channels(self) -> int:
@@ -90,6 +97,8 @@ class SensorProfile(Document):
             raise ValueError(f"microphones: {self.channels} given; give 1 to {MAX_MICROPHONES}")
         if pdist(self.microphones).min(initial=1.0) < 1e-4:
             raise ValueError("microphones: two are at the same place (less than 0.1 mm apart)")
+        if self.calibration and len(self.calibration.gains) != self.channels:
+            raise ValueError("calibration: must have a gain and a phase for each microphone")
         if self.aperture > MAX_APERTURE:
             raise ValueError(
                 f"microphones: they span {self.aperture:.2f} m; the limit is {MAX_APERTURE} m"

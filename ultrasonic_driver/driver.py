@@ -1,17 +1,15 @@
 """The driver stage: raw samples in, pings out."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from typing import Protocol
 
 import numpy as np
 
-from ultrasonic_core.conditioning import Conditioner
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.health import Report, listed
+from ultrasonic_core.health import Report
 from ultrasonic_core.ping import Ping, Rig
-from ultrasonic_driver.damage import Damage
+from ultrasonic_driver.cutter import Cutter
 from ultrasonic_driver.sync import DirectSync, scheduled
 from ultrasonic_driver.tape import Tape
 
@@ -25,7 +23,7 @@ class Source(Protocol):
 
     name: str
 
-    def blocks(self) -> Iterator[np.ndarray]:
+    def blocks(self) -> Iterable[np.ndarray]:
         """Yield float32 `(microphones, samples)` in units of full scale."""
 
 
@@ -35,54 +33,46 @@ def find_pings(source: Source, rig: Rig) -> Iterator[Ping]:
 
 
 class Driver:
-    """Finds a source's pings, and knows why there are none. `sound_speed` may change meanwhile."""
+    """Finds the pings in a stream, and knows why there are none."""
 
-    def __init__(self, source: Source, rig: Rig) -> None:
-        self._source, self._rig, self.sound_speed = source, rig, rig.sound_speed
-        self._damage, self._ruined = Damage(), False
+    def __init__(self, source: Source, rig: Rig, cutter: Cutter | None = None) -> None:
+        self._source, self._rig, self.cutter = source, rig, cutter or Cutter(rig)
         self._sync: DirectSync | None = None
 
-    def __iter__(self) -> Iterator[Ping]:
-        rig, profile, last = self._rig, self._rig.profile, None
-        tape, conditioner = Tape(self._source.blocks(), profile.channels), Conditioner(rig)
-        period, gate = profile.period * profile.sample_rate, rig.gate_samples
-        self._sync = DirectSync(rig, tape) if profile.sync == "direct" else None
-        # The next ping's direct wave may lie in the end of the gate, and may well be clipped.
-        half = int(min(gate, 0.95 * period) / 2)
+    def found(self) -> Iterator[Ping]:
+        """Yield the pings, if there are any."""
+        rig = self._rig
+        self._tape = tape = Tape(self._source.blocks(), rig.profile.channels)
+        self._sync = DirectSync(rig, tape) if rig.profile.sync == "direct" else None
         for sequence, emission in self._sync or scheduled(rig, tape):
-            if self._damage(tape.read(int(emission) + half, half)):
-                self._ruined = True
-                continue
-            if self.sound_speed != rig.sound_speed:
-                conditioner = Conditioner(rig := replace(rig, sound_speed=self.sound_speed))
-            yield conditioner(tape.read, emission, sequence)
-            last, self._ruined = emission, False
+            if ping := self.cutter(tape.read, emission, sequence):
+                yield ping
+                self.cutter.ruined = False
+
+    def __iter__(self) -> Iterator[Ping]:
+        """Yield the pings of a recording, which must have some."""
+        profile, gate, last = self._rig.profile, self._rig.gate_samples, None
+        for ping in self.found():
+            last = ping.stamp * 1e-9
+            yield ping
         if last is None:
-            needed = gate + (profile.sync == "direct") * period
-            short = (
-                f"it is shorter than the {needed / profile.sample_rate * 1e3:.1f} ms that one needs"
-            )
-            cause = self._cause() if tape.holds(needed) or self._ruined else short
+            needed = gate / profile.sample_rate + (profile.sync == "direct") * profile.period
+            cause = self.cause()
+            if not (self._tape.holds(needed * profile.sample_rate) or self.cutter.ruined):
+                cause = f"it is shorter than the {needed * 1e3:.1f} ms that one needs"
             raise InputError(f"{self._source.name}: no pings of {profile.name} found: {cause}")
-        if tape.holds(last + gate + _SILENT_PERIODS * period):
-            logger.warning("No pings were heard after %.2f s.", last / profile.sample_rate)
+        if self._tape.holds(gate + (last + _SILENT_PERIODS * profile.period) * profile.sample_rate):
+            logger.warning("No pings were heard after %.2f s.", last)
 
     def check(self, report: Report, silent: bool) -> None:
         """Tell of the sensor, whose pings may have fallen `silent`."""
-        clipping = listed(self._damage.clipping)
-        report.values["sound speed (m/s)"] = f"{self.sound_speed:.1f}"
-        report.values["clipping microphones"] = clipping
-        if silent:
-            report.errors.append(
-                f"{'no usable pings' if self._ruined else 'lost sync'}: {self._cause()}"
-            )
-        elif clipping:
-            report.warnings.append(f"microphones clip: {clipping}")
+        self.cutter.check(report, f"lost sync: {self.cause()}" * silent)
 
-    def _cause(self) -> str:
+    def cause(self) -> str:
+        """Say why no pings are found."""
         profile = self._rig.profile
-        if self._ruined:
-            return f"each is {self._damage.cause}"
+        if self.cutter.ruined:
+            return f"each is {self.cutter.damage.cause}"
         if self._sync and self._sync.stray:
             return (
                 "pulses repeat, but not from the emitter's place; "

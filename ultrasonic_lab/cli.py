@@ -9,7 +9,20 @@ import click
 
 from ultrasonic_core.errors import InputError
 
-_COMMANDS = ("demo", "process", "nav2", "simulate", "motions", "train", "evaluate", "reproduce")
+_COMMANDS = (
+    "demo",
+    "process",
+    "nav2",
+    "doctor",
+    "calibrate",
+    "record",
+    "emulate",
+    "simulate",
+    "motions",
+    "train",
+    "evaluate",
+    "reproduce",
+)
 
 
 class _Commands(click.Group):

@@ -1,13 +1,21 @@
-"""Open an audio file or a bag as a stream of pings."""
+"""Open an audio file, a bag or a live sensor as a stream of pings."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
+from threading import Timer
 
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.bag_files import is_bag
+from ultrasonic_core.errors import InputError
 from ultrasonic_core.ping import Ping, Rig
 from ultrasonic_driver.audio_file import AudioFile
+from ultrasonic_driver.devices import is_device, open_device
 from ultrasonic_driver.driver import find_pings
+from ultrasonic_driver.live import LiveSensor
+from ultrasonic_driver.sound_card import Wiring
+
+_PATIENCE_SECONDS = 4.0
 
 
 def open_pings(path: Path, rig: Rig) -> tuple[Iterator[Ping], int | None]:
@@ -16,3 +24,35 @@ def open_pings(path: Path, rig: Rig) -> tuple[Iterator[Ping], int | None]:
         return Bag(path).pings(), None
     source = AudioFile(path, rig.profile)
     return find_pings(source, rig), round(source.seconds / rig.profile.period)
+
+
+def live_pings(sensor: LiveSensor, seconds: float) -> Iterator[Ping]:
+    """Yield a sensor's pings for `seconds` from the first, which must come soon."""
+    timer = _stopping(sensor, _PATIENCE_SECONDS)
+    try:
+        pings = sensor.pings(patient=False)
+        if not (first := next(pings, None)):
+            ruin = f"each is {sensor.cutter.damage.cause}"
+            raise InputError(f"no pings: {ruin if sensor.cutter.ruined else sensor.silence()}")
+        timer.cancel()
+        timer = _stopping(sensor, seconds + 1)
+        yield first
+        yield from takewhile(lambda ping: ping.stamp - first.stamp < seconds * 1e9, pings)
+    finally:
+        timer.cancel()
+
+
+def first_pings(source: str, rig: Rig, wiring: Wiring, seconds: float) -> list[Ping]:
+    """Return the first `seconds` of any source."""
+    if is_device(source):
+        return list(live_pings(open_device(source, rig, wiring), seconds))
+    pings, _ = open_pings(Path(source), rig)
+    first = next(pings)
+    return [first, *takewhile(lambda ping: ping.stamp - first.stamp < seconds * 1e9, pings)]
+
+
+def _stopping(sensor: LiveSensor, seconds: float) -> Timer:
+    timer = Timer(seconds, sensor.stop.set)
+    timer.daemon = True
+    timer.start()
+    return timer

@@ -34,7 +34,7 @@ class Simulator:
         vacant: bool = False,
     ) -> None:
         self.scene, self.library, hardware = scene, library, scene.hardware
-        self.rig = Rig(profile, scene.mount.pose, sound_speed(scene.air.celsius))
+        self.rig = Rig(profile.nominal, scene.mount.pose, sound_speed(scene.air.celsius))
         self.count = max(round(scene.seconds / profile.period), 1)
         """Pings in the scene."""
         self._period = profile.period * profile.sample_rate * (1 + hardware.drift * 1e-6)

@@ -72,7 +72,7 @@ def test_a_change_of_sound_speed_keeps_the_tracks(profile):
 
     def warming():
         for ping in driver:
-            driver.sound_speed = 346.0 if ping.stamp > 1.6e9 else driver.sound_speed
+            driver.cutter.sound_speed = 346.0 if ping.stamp > 1.6e9 else ping.rig.sound_speed
             yield ping
 
     late = listen(warming())[0][round(1.4 / profile.period) :]

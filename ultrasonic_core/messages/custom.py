@@ -37,7 +37,7 @@ def _emission(make: Make, emission: Emission) -> dict[str, Any]:
     rig = emission.rig
     described = make(
         f"{PACKAGE}/Rig",
-        profile=rig.profile.model_dump_json(),
+        profile=rig.profile.model_dump_json(exclude_none=True),
         mount=pose(make, rig.mount),
         sound_speed=float(rig.sound_speed),
     )

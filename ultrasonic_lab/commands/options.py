@@ -8,6 +8,8 @@ import click
 from click.core import ParameterSource
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.pose import MOUNT_SETTINGS
+from ultrasonic_core.profile import SOUND_SPEED
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -32,8 +34,50 @@ data = click.option(
     metavar="DIR",
     help="Where examples and checkpoints are kept, so that an interrupted run goes on.",
 )
+sound_speed = click.option("--sound-speed", default=SOUND_SPEED, show_default=True, help="In m/s.")
+seconds = click.option(
+    "--seconds",
+    type=click.FloatRange(0.1, 20),
+    default=3.0,
+    show_default=True,
+    help="How long to listen.",
+)
 wide = click.option("--wide", is_flag=True, help="Do not narrow the papers' networks for a CPU.")
 out = click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")
+
+
+def mount(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the six numbers that place a sensor."""
+    for name, setting in reversed(MOUNT_SETTINGS.items()):
+        meaning = f"The mount: {setting.meaning}."
+        function = click.option(
+            f"--{name}", default=setting.default, show_default=True, help=meaning
+        )(function)
+    return function
+
+
+def wiring(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options of a sound card."""
+    inputs = click.option(
+        "--inputs",
+        default="",
+        metavar="N,N",
+        help="A sound card's socket of each microphone, from 1.",
+    )
+    output = click.option(
+        "--output",
+        type=click.IntRange(0, 64),
+        default=1,
+        help="Its socket of the emitter; 0 to record only.",
+    )
+    level = click.option(
+        "--level",
+        type=click.FloatRange(0, 1),
+        default=0.1,
+        show_default=True,
+        help="The pulse's peak, as a share of full scale.",
+    )
+    return inputs(output(level(function)))
 
 
 def models(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,32 +1,21 @@
 """`ultrasonic process`."""
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import click
 
-from ultrasonic_core.pose import MOUNT_SETTINGS, mount_pose
-from ultrasonic_core.profile import SOUND_SPEED, load_profile
+from ultrasonic_core.pose import mount_pose
+from ultrasonic_core.profile import load_profile
 from ultrasonic_lab.commands import options
 from ultrasonic_lab.commands.options import PATH
-
-
-def _mount_options(function: Callable[..., Any]) -> Callable[..., Any]:
-    for name, setting in reversed(MOUNT_SETTINGS.items()):
-        meaning = f"The mount: {setting.meaning}."
-        function = click.option(
-            f"--{name}", default=setting.default, show_default=True, help=meaning
-        )(function)
-    return function
 
 
 @click.command("process")
 @click.argument("recording", metavar="INPUT", type=PATH)
 @options.out
 @options.sensor
-@_mount_options
-@click.option("--sound-speed", default=SOUND_SPEED, show_default=True, help="In m/s.")
+@options.mount
+@options.sound_speed
 @click.option("--odom", type=PATH, metavar="FILE", help="The base's trajectory, in TUM format.")
 @click.option("--reference", type=PATH, metavar="EMPTY", help="A recording of the empty room.")
 @options.topics
@@ -46,6 +35,8 @@ def command(
     **mount: float,
 ) -> None:
     """Turn an audio file or a bag into a bag of every topic, people.csv and report.html."""
+    from dataclasses import replace
+    from functools import cache
     from itertools import chain
 
     from threadpoolctl import threadpool_limits
@@ -59,6 +50,7 @@ def command(
     from ultrasonic_core.bag_files import is_bag
     from ultrasonic_core.odometry import read_trajectory
     from ultrasonic_core.ping import Rig
+    from ultrasonic_driver.correction import Corrector
     from ultrasonic_lab.output_folder import check_unused, output_folder
     from ultrasonic_lab.process import Pipeline, process
     from ultrasonic_lab.recording import open_pings
@@ -69,6 +61,10 @@ def command(
         bag = Bag(recording, echo_topic, odom_topic) if is_bag(recording) else None
         pings, count = (bag.pings(), None) if bag else open_pings(recording, rig)
         first = next(pings)
+        if bag and rig.profile.calibration and rig.profile.nominal == first.rig.profile:
+            # The bag was recorded before the sensor was calibrated.
+            correct = cache(lambda own: Corrector(replace(own, profile=rig.profile)))
+            first, pings = correct(first.rig)(first), (correct(p.rig)(p) for p in pings)
         odometry = read_trajectory(odom) if odom else None
         if odometry:
             start = first.stamp * 1e-9

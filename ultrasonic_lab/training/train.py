@@ -45,12 +45,19 @@ class Settings:
         if not (folder / CARD).exists():
             return False
         card = read_document(ModelCard, folder / CARD)
-        return (card.command, card.sensor) == (self.command(task), load_profile(self.sensor))
+        return (card.command, card.sensor) == (
+            self.command(task),
+            load_profile(self.sensor).nominal,
+        )
 
 
 def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | None) -> ModelCard:
     """Train a model, and write it into the unused folder `out`."""
-    profile, scenes, motions = load_profile(settings.sensor), settings.scenes, settings.motions
+    profile, scenes, motions = (
+        load_profile(settings.sensor).nominal,
+        settings.scenes,
+        settings.motions,
+    )
     wanted = [settings.input] if settings.input else inputs_for(task, profile)
     fitting = (name for name, each in METHODS[task].items() if set(each.inputs) & set(wanted))
     name, wide = settings.model or next(fitting, next(iter(METHODS[task]))), settings.wide

@@ -1,0 +1,1 @@
+"""`ultrasonic doctor`: what is wrong with a sensor, and how to put it right."""
