@@ -67,29 +67,24 @@ class ModelChoice:
         self._named = name is not None
         shipped = [model for model in _shipped() if model.card.task == task]
         methods = [str(name)] if name else DEFAULT_METHODS[task]
-        self._models = [model for model in shipped if model.card.method in methods]
-        if name and (name.exists() or not self._models):
+        self.models = [model for model in shipped if model.card.method in methods]
+        if name and (name.exists() or not self.models):
             if not name.exists():
                 known = ", ".join(sorted({model.card.method for model in shipped}))
                 raise InputError(f"{name}: no such model folder; shipped for {task}: {known}")
-            self._models = [Model(name / task if (name / task / CARD).exists() else name)]
-            if (found := self._models[0].card.task) != task:
+            self.models = [Model(name / task if (name / task / CARD).exists() else name)]
+            if (found := self.models[0].card.task) != task:
                 raise InputError(f"{name}: a model for {found}, not for {task}")
-        for model in self._models:
+        for model in self.models:
             model.session  # noqa: B018 - loading now keeps the first ping from waiting for it
-
-    @property
-    def first(self) -> Model:
-        """The model that is preferred, whatever the sensor."""
-        return self._models[0]
 
     def reads(self, input: Input) -> bool:
         """Say whether a model that may be chosen reads this input."""
-        return any(model.card.input == input for model in self._models)
+        return any(model.card.input == input for model in self.models)
 
     def for_sensor(self, profile: SensorProfile) -> Model | None:
         """Return the model that fits `profile`. It is an error if a named one does not."""
-        for model in self._models:
+        for model in self.models:
             if not model.card.mismatch(profile):
                 return model
         if self._named:

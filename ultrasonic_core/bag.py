@@ -1,6 +1,7 @@
 """Read one sensor's pings, and its robot's odometry, from a rosbag2 without ROS."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,20 @@ class Bag:
     def __init__(
         self, path: Path, echo_topic: str | None = None, odom_topic: str | None = None
     ) -> None:
-        self.path, self._files, self._odom_topic = path, BagFiles(path), odom_topic
-        self.echo_topic = self._choose(ECHO.type, echo_topic, ["/ultrasonic/echo"], "echo")
-        if not self.echo_topic:
-            raise InputError(f"{path}: no pings: the bag has no {ECHO.type} messages")
+        self.path, self._files = path, BagFiles(path)
+        self._echo_topic, self._odom_topic = echo_topic, odom_topic
+
+    @cached_property
+    def echo_topic(self) -> str:
+        """The topic of the pings."""
+        if topic := self._choose(ECHO.type, self._echo_topic, ["/ultrasonic/echo"], "echo"):
+            return topic
+        raise InputError(f"{self.path}: no pings: the bag has no {ECHO.type} messages")
+
+    def topics(self, *kinds: str) -> list[str]:
+        """List the topics of some types."""
+        wanted = list(map(full_name, kinds))
+        return sorted(name for name, kind in self._files.topics.items() if kind in wanted)
 
     def messages(self, topic: str, kind: str) -> Iterator[Any]:
         """Yield a topic's messages, or none if the bag has no such topic of that type."""
@@ -72,7 +83,7 @@ class Bag:
         return odometry
 
     def _choose(self, kind: str, named: str | None, usual: list[str], what: str) -> str:
-        found = sorted(name for name, own in self._files.topics.items() if own == full_name(kind))
+        found = self.topics(kind)
         if not named and len(found) < 2:
             return "".join(found)
         for name in [f"/{named.strip('/')}"] if named else usual:

@@ -19,6 +19,8 @@ LABELS = (
     "standing",
     "other",
 )
+UNKNOWN = 255
+"""In a true mask, a pixel that the camera did not see."""
 _RADIUS, _LYING_RADIUS, _LYING_HEIGHT = 0.25, 0.9, 0.6
 
 
@@ -52,9 +54,14 @@ class Action:
     scores: np.ndarray
 
     @property
+    def index(self) -> int:
+        """The likeliest action's place in `LABELS`; -1 for a truth that does not say."""
+        return int(self.scores.argmax()) if self.scores.any() else -1
+
+    @property
     def label(self) -> str:
         """The likeliest action."""
-        return LABELS[int(self.scores.argmax())]
+        return LABELS[self.index] if self.index >= 0 else ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,11 +109,11 @@ class Truth(Activity):
     """What was really there at one ping, in the types of the outputs.
 
     A person's `confidence` is the share of their body in the mask, which shows those in range.
-    `base` is the robot's pose in `odom`.
+    `base` is the robot's pose in `odom`. A recording without a camera has no mask.
     """
 
     people: tuple[Person, ...]
-    mask: np.ndarray
+    mask: np.ndarray | None
     base: Pose
 
     def in_view(self) -> list[tuple[Person, Action]]:

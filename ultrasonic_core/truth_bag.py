@@ -35,22 +35,24 @@ def read_truth(bag: Bag, odometry: Odometry) -> Callable[[Ping], Truth | None]:
     for topic in TRUTH:
         name = f"{bag.echo_topic.rpartition('/')[0]}/{topic.name}"
         streams.append(_Stream(bag.messages(name, topic.type)))
-        if not streams[-1].next:
+        if not streams[-1].next and topic is not TRUTH[0]:
             raise InputError(f"{path}: not a labelled bag: it has no {name}")
+
+    filmed = bool(streams[0].next)
 
     def truth_of(ping: Ping) -> Truth | None:
         mask, people, actions = (stream.at(ping.stamp) for stream in streams)
-        if not (mask and people and actions):
+        if not (people and actions) or (filmed and not mask):
             return None
         shape = IMAGE_GRID.height, IMAGE_GRID.width
-        if (mask.height, mask.width, len(mask.data)) != (*shape, shape[0] * shape[1]):
+        if mask and (mask.height, mask.width, len(mask.data)) != (*shape, shape[0] * shape[1]):
             raise InputError(f"{path}: truth/mask is not mono8 of {shape[1]} x {shape[0]}")
         found = read_people(people)
         by_id = {a.id: a for a in read_actions(actions) if len(a.scores) == len(LABELS)}
         if any(person.id not in by_id for person in found):
             raise InputError(f"{path}: truth/actions lacks the scores of somebody in truth/people")
         labels = tuple(by_id[person.id] for person in found)
-        pixels, base = np.reshape(mask.data, shape), odometry.pose(ping.stamp) or ORIGIN
+        pixels, base = mask and np.reshape(mask.data, shape), odometry.pose(ping.stamp) or ORIGIN
         return Truth(ping.rig, ping.stamp, ping.sequence, labels, found, pixels, base)
 
     return truth_of

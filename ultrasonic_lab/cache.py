@@ -3,9 +3,8 @@
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -57,16 +56,27 @@ class Cache:
         folder = self.folder / "examples" / digest(recipe)
         shards = [seeds[start : start + per_shard] for start in range(0, len(seeds), per_shard)]
         missing = [shard for shard in shards if not _path(folder, shard).exists()]
-        write = partial(_write_shard, recipe, folder)
-        list(in_parallel(write, missing, self.jobs, "simulating", "shard"))
+        self._fill([(recipe, folder, shard) for shard in missing], "simulating")
         return joined([read_whole(_path(folder, shard), _read_shard) for shard in shards])
+
+    def each(self, recipes: Sequence[Recipe]) -> list[Examples]:
+        """Return the examples of recipes that take no seed."""
+        shards = [
+            (recipe, self.folder / "examples" / digest(recipe), range(1)) for recipe in recipes
+        ]
+        self._fill([shard for shard in shards if not _path(*shard[1:]).exists()], "reading")
+        return [read_whole(_path(*shard[1:]), _read_shard) for shard in shards]
+
+    def _fill(self, shards: list[tuple[Recipe, Path, range]], description: str) -> None:
+        list(in_parallel(_write_shard, shards, self.jobs, description, "shard"))
 
 
 def _path(folder: Path, seeds: range) -> Path:
     return folder / f"{seeds.start}-{seeds.stop}.npz"
 
 
-def _write_shard(recipe: Recipe, folder: Path, seeds: range) -> None:
+def _write_shard(shard: tuple[Recipe, Path, range]) -> None:
+    recipe, folder, seeds = shard
     arrays = joined([recipe(seed) for seed in seeds])
     write_whole(_path(folder, seeds), lambda path: np.savez_compressed(path, **arrays))
 

@@ -17,6 +17,7 @@ _COMMANDS = (
     "calibrate",
     "record",
     "emulate",
+    "label",
     "simulate",
     "motions",
     "train",
@@ -55,8 +56,16 @@ def main(arguments: list[str] | None = None) -> int:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
     except ModuleNotFoundError as error:
-        if error.name not in ("torch", "onnx", "onnxscript", "safetensors", "sklearn"):
+        if error.name not in (
+            "torch",
+            "onnx",
+            "onnxscript",
+            "safetensors",
+            "sklearn",
+            "torchvision",
+        ):
             raise
-        cause = f"{error.name} is missing; in a clone, run: pip install '.[train]'"
+        extra = "label" if error.name == "torchvision" else "train"
+        cause = f"{error.name} is missing; in a clone, run: pip install '.[{extra}]'"
     print(f"error: {cause}", file=sys.stderr)
     return status

@@ -32,7 +32,10 @@ def image_examples(
     """Return sound images and person masks, both uint8 `(1, rows, columns)` from 0 to 255."""
     mapper, empty = HeatMapper(simulator.rig), reference.heat if reference else None
     pairs = [
-        (sound_image(mapper(simulator.ping(index)), empty), simulator.truth(index).mask > 0)
+        (
+            sound_image(mapper(simulator.ping(index)), empty),
+            np.asarray(simulator.truth(index).mask) > 0,
+        )
         for index in pings
     ]
     images, masks = np.rint(255 * np.array(pairs)).astype(np.uint8).swapaxes(0, 1)[:, :, None]

@@ -1,6 +1,6 @@
 """What is kept of each random scene that models train on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -11,7 +11,8 @@ from human_perception.action.ranges import STEPS, RangeWindows
 from human_perception.action.waves import WINDOW_SECONDS
 from human_perception.cloud import CloudMemory
 from ultrasonic_beamformer.beamformer import Beamformer
-from ultrasonic_core.people import LABELS, Truth
+from ultrasonic_core.frame import Frame
+from ultrasonic_core.people import LABELS, Action, Person, Truth
 from ultrasonic_core.ping import Ping
 from ultrasonic_core.pose import ORIGIN, Pose
 from ultrasonic_core.profile import SensorProfile
@@ -25,8 +26,8 @@ from ultrasonic_sim.remix import Remixes
 from ultrasonic_sim.scene import Act, Actor, Leg, Scene
 from ultrasonic_sim.simulator import Simulator
 
-MOST_PEOPLE = 4
-_MOMENTS = np.linspace(0.4, 3.0, 14)
+MOST_PEOPLE, ECHO_SECONDS = 4, 2.05
+MOMENTS = np.linspace(0.4, 3.0, 14)
 """The seconds at which a cloud's truth is kept."""
 _DECOYS = {"chair": 2.0, "table": 1, "pillar": 1, "shelf": 1, "coat-stand": 4}
 _DECOYS |= {"cart": 1.5, "door": 1.5, "fan": 1.5}
@@ -69,25 +70,42 @@ class Echoes(_RandomScenes):
 
     def __call__(self, seed: int) -> Examples:
         """Simulate one scene."""
-        mix, profile = Mix(2.05, (0, 1, 1, 1, 1, 1, 1), (0.2, 0.95), captured=0.65), self.profile
-        simulator = Simulator(random_scene(seed, profile, mix, self.library), profile, self.library)
-        frames, windows, ends = [*map(Beamformer(), simulator.pings())], RangeWindows(), []
-        for frame in frames:
-            ends += [frame.sequence] * windows.listen(frame)
-        truths = [simulator.truth(ends[max(step, -len(ends))]) for step in range(3 - STEPS, 0, 4)]
-        places = [
-            next((p.position for p in truth.people if p.confidence), np.full(3, np.nan))
-            for truth in truths
-        ]
-        distances = np.linalg.norm(simulator.rig.mount.from_parent(np.array(places)), axis=1)
-        there = np.isfinite(distances).mean() > 0.5
-        waves = [frame.wave for frame in frames[-round(WINDOW_SECONDS / profile.period) :]]
-        return {
-            "wave": np.array([waves], np.float16),
-            "ranges": np.array([windows.window()], np.float16),
-            "labels": np.array([truths[-1].actions[0].scores.argmax() if there else -1]),
-            "distances": (distances[None] - profile.range[0]) / np.ptp(profile.range),
-        }
+        scene = random_scene(seed, self.profile, self.mix(seed), self.motions)
+        simulator = Simulator(scene, self.profile, self.motions)
+        return echo_example([*map(Beamformer(), simulator.pings())], simulator.truth)
+
+    @cached_property
+    def motions(self) -> MotionLibrary | None:
+        """What the people play."""
+        return Remixes(self.library)
+
+    def mix(self, seed: int) -> Mix:
+        """Return what to draw: somebody or, one time in eight, nobody among many decoys."""
+        if seed % 8:
+            return Mix(ECHO_SECONDS, (1,), (0.2, 0.95), captured=0.9, clutter=_SOME_DECOYS)
+        return Mix(ECHO_SECONDS, (0,), clutter=_DECOYS)
+
+
+def echo_example(frames: list[Frame], truth_at: Callable[[int], Truth]) -> Examples:
+    """Return what `Echoes` keeps of some frames, given the truth by sequence number."""
+    profile, windows, ends = frames[0].rig.profile, RangeWindows(), []
+    for frame in frames:
+        ends += [frame.sequence] * windows.listen(frame)
+    truths = [truth_at(ends[max(step, -len(ends))]) for step in range(3 - STEPS, 0, 4)]
+    places = [
+        next((p.position for p in truth.people if p.confidence), np.full(3, np.nan))
+        for truth in truths
+    ]
+    sensor = truths[-1].base @ frames[0].rig.mount
+    distances = np.linalg.norm(sensor.from_parent(np.array(places)), axis=1)
+    there = np.isfinite(distances).mean() > 0.5
+    waves = [frame.wave for frame in frames[-round(WINDOW_SECONDS / profile.period) :]]
+    return {
+        "wave": np.array([waves], np.float16),
+        "ranges": np.array([windows.window()], np.float16),
+        "labels": np.array([truths[-1].actions[0].index if there else -1]),
+        "distances": (distances[None] - profile.range[0]) / np.ptp(profile.range),
+    }
 
 
 class Clouds(_RandomScenes):
@@ -102,7 +120,7 @@ class Clouds(_RandomScenes):
         simulator = Simulator(self.scene(seed), self.profile, self.motions)
         beamformer, memory, mount = Beamformer(), CloudMemory(), simulator.rig.mount
         beamformer.image_wanted = beamformer.points_wanted = False
-        moments = np.rint(_MOMENTS / _MOMENTS[-1] * (simulator.count - 1)).astype(int)
+        moments = np.rint(MOMENTS / MOMENTS[-1] * (simulator.count - 1)).astype(int)
         # A sensor that is moved with no odometry to say so must not see people everywhere.
         unaware, pings, eyes, truths = seed % 25 == 0, [], [], []
         for ping in self.pings(simulator):
@@ -125,7 +143,7 @@ class Clouds(_RandomScenes):
     def scene(self, seed: int) -> Scene:
         """Draw a scene in which people, and the robot, may also change what they do."""
         rng = np.random.default_rng([seed, 4])
-        mix = Mix(_MOMENTS[-1], (0, 1, 1, 2, 2, 2, 3, 3, 4), (0.2, 0.95), 0.5, captured=0.6)
+        mix = Mix(MOMENTS[-1], (0, 1, 1, 2, 2, 2, 3, 3, 4), (0.2, 0.95), 0.5, captured=0.6)
         mix = replace(mix, heights=(0.15, 0.3)) if rng.random() < 0.12 else mix
         scene = random_scene(seed, self.profile, mix, self.library)
         robot = scene.robot
@@ -151,7 +169,7 @@ class Remixed(Clouds):
     def scene(self, seed: int) -> Scene:
         """Draw a scene."""
         people = (1, 2, 2, 3, 3, 3, 4)
-        mix = Mix(_MOMENTS[-1], people, (0.2, 0.9), 0.35, captured=0.95, clutter=_SOME_DECOYS)
+        mix = Mix(MOMENTS[-1], people, (0.2, 0.9), 0.35, captured=0.95, clutter=_SOME_DECOYS)
         return random_scene(seed + _REMIXED_SEEDS, self.profile, mix, self.motions)
 
 
@@ -160,7 +178,7 @@ class Decoys(Clouds):
 
     def scene(self, seed: int) -> Scene:
         """Draw a scene."""
-        mix = Mix(_MOMENTS[-1], (0,), driving=0.45, clutter=_DECOYS)
+        mix = Mix(MOMENTS[-1], (0,), driving=0.45, clutter=_DECOYS)
         return random_scene(seed + _DECOY_SEEDS, self.profile, mix)
 
 
@@ -169,7 +187,7 @@ class Neighbours(Clouds):
 
     def scene(self, seed: int) -> Scene:
         """Draw a scene."""
-        mix = Mix(_MOMENTS[-1], (0,), driving=0.35)
+        mix = Mix(MOMENTS[-1], (0,), driving=0.35)
         return random_scene(seed + _NEIGHBOUR_SEEDS, self.profile, mix)
 
     def pings(self, simulator: Simulator) -> Iterator[Ping]:
@@ -195,9 +213,11 @@ def _changing(actor: Actor, rng: np.random.Generator) -> Actor:
 def _people(truth: Truth, frame: Pose) -> np.ndarray:
     rows = np.full((MOST_PEOPLE, 8), np.nan)
     for row, person, action in zip(rows, truth.people, truth.actions, strict=False):
-        row[:3], row[3:5] = (
-            frame.from_parent(person.position),
-            (person.velocity @ frame.rotation)[:2],
-        )
-        row[5:] = person.height, person.confidence, action.scores.argmax()
+        row[:] = person_row(person, action, frame)
     return rows
+
+
+def person_row(person: Person, action: Action, frame: Pose) -> list[float]:
+    """Return a row of a cloud's `people`, as seen from a frame in `odom`."""
+    place, velocity = frame.from_parent(person.position), person.velocity @ frame.rotation
+    return [*place, *velocity[:2], person.height, person.confidence, action.index]

@@ -1,15 +1,20 @@
 """Open an audio file, a bag or a live sensor as a stream of pings."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from dataclasses import replace
+from functools import cache
+from itertools import chain, takewhile
 from pathlib import Path
 from threading import Timer
+from typing import NamedTuple
 
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.bag_files import is_bag
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.odometry import Odometry, read_trajectory
 from ultrasonic_core.ping import Ping, Rig
 from ultrasonic_driver.audio_file import AudioFile
+from ultrasonic_driver.correction import Corrector
 from ultrasonic_driver.devices import is_device, open_device
 from ultrasonic_driver.driver import find_pings
 from ultrasonic_driver.live import LiveSensor
@@ -24,6 +29,33 @@ def open_pings(path: Path, rig: Rig) -> tuple[Iterator[Ping], int | None]:
         return Bag(path).pings(), None
     source = AudioFile(path, rig.profile)
     return find_pings(source, rig), round(source.seconds / rig.profile.period)
+
+
+class Opened(NamedTuple):
+    """A recording. `pings` begin with `first`, and `total` is about how many, if that is known."""
+
+    first: Ping
+    pings: Iterator[Ping]
+    total: int | None
+    odometry: Odometry
+    bag: Bag | None
+
+
+def open_recording(
+    path: Path, rig: Rig, trajectory: Path | None, topics: tuple[str | None, str | None]
+) -> Opened:
+    """Open an audio file of `rig`, or a bag, which takes only a calibration from it."""
+    bag = Bag(path, *topics) if is_bag(path) else None
+    pings, count = (bag.pings(), None) if bag else open_pings(path, rig)
+    first = next(pings)
+    if bag and rig.profile.calibration and rig.profile.nominal == first.rig.profile:
+        corrector = cache(lambda own: Corrector(replace(own, profile=rig.profile)))
+        first, pings = corrector(first.rig)(first), (corrector(p.rig)(p) for p in pings)
+    odometry = read_trajectory(trajectory) if trajectory else bag.odometry() if bag else Odometry()
+    if trajectory:
+        start = first.stamp * 1e-9
+        odometry.check_overlap(start, start + (count or 1e6) * first.rig.profile.period)
+    return Opened(first, chain([first], pings), count, odometry, bag)
 
 
 def live_pings(sensor: LiveSensor, seconds: float) -> Iterator[Ping]:

@@ -14,6 +14,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.people import LABELS
+from ultrasonic_core.tables import read_table
 from ultrasonic_sim.parts import normalised
 from ultrasonic_sim.skeleton import FPS, JOINTS, MIRRORED, stature_of
 
@@ -122,27 +123,10 @@ def _widened(joints: np.ndarray, stature: float) -> np.ndarray:
 
 
 def _read_index(path: Path) -> list[Clip]:
-    try:
-        with path.open(newline="", encoding="utf-8-sig") as file:
-            lines = file.readlines()
-        # Spreadsheets that write decimal commas separate cells by semicolons.
-        delimiter = max(",;\t", key=next(filter(str.strip, lines), "").count)
-        table = csv.reader(lines, delimiter=delimiter, strict=True)
-        rows = [(table.line_num, row) for row in table if "".join(row).strip()]
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: not UTF-8 text") from error
-    except csv.Error as error:
-        raise InputError(f"{path}: line {table.line_num}: not valid CSV: {error}") from error
-    header = [name.strip().lower() for name in rows[0][1]] if rows else []
-    if any(header.count(name) != 1 for name in _COLUMNS) or len(rows) < 2:
-        raise InputError(f"{path}: needs rows under a first line that names {', '.join(_COLUMNS)}")
     clips: dict[str, Clip] = {}
     splits: dict[str, str] = {}
-    for number, row in rows[1:]:
-        cells = dict(zip(header, map(str.strip, row), strict=False))
-        name, label, group, split = (cells.get(column, "") for column in _COLUMNS)
+    for number, cells in read_table(path, _COLUMNS):
+        name, label, group, split = (cells[column] for column in _COLUMNS)
         clip = Clip(name, label.lower(), group, split.lower())
         problems = {
             f"the label {label!r} is not one of {', '.join(CLIP_LABELS)}": clip.label

@@ -110,7 +110,7 @@ def test_of_several_robots_each_sensor_gets_its_own_odometry(tmp_path):
     echoes, odoms = ("/r1/front/echo", "/r2/front/echo"), ("/odom", "/r1/odom", "/r2/odom", "/ekf")
     path = record(tmp_path / "bag", echoes=echoes, odoms=odoms)
     with pytest.raises(InputError, match="give /r1/front/echo or /r2/front/echo as the echo topic"):
-        Bag(path)
+        sequences(path)
     assert sequences(path, "r2/front/echo")[0] == 1
     assert next(Bag(path, echoes[1]).bases()).pose.position[0] == 2
     assert next(Bag(path, echoes[1], "/ekf").bases()).pose.position[0] == 3

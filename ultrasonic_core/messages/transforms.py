@@ -7,7 +7,7 @@ from ultrasonic_core.messages.standard import Make, header, pose, read_xyz, xyz
 from ultrasonic_core.ping import Rig
 from ultrasonic_core.pose import ORIGIN, Pose
 
-_OPTICAL = (-0.5, 0.5, -0.5, 0.5)
+OPTICAL = (-0.5, 0.5, -0.5, 0.5)
 """Turns x forward, y left, z up into z forward, x right, y down."""
 
 
@@ -21,7 +21,7 @@ class Link(NamedTuple):
 
 def sensor_links(rig: Rig, base_frame: str) -> list[Link]:
     """Return the mount, and the optical frame at the array's centre."""
-    optical = Pose(tuple(rig.profile.centre.tolist()), _OPTICAL)
+    optical = Pose(tuple(rig.profile.centre.tolist()), OPTICAL)
     return [Link(base_frame, rig.frame_id, rig.mount), Link(rig.frame_id, rig.optical_id, optical)]
 
 

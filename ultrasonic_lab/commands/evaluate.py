@@ -11,10 +11,11 @@ from ultrasonic_lab.commands.options import PATH, refuse
 
 @click.command("evaluate")
 @click.argument("bags", metavar="[BAG]...", type=PATH, nargs=-1)
+@options.manifest
 @click.option("--benchmark", metavar="NAME", help="A frozen set of simulated scenes: v1.")
 @click.option("--suite", metavar="NAME", multiple=True, help="Only this suite of the benchmark.")
 @click.option("--scenes", type=click.IntRange(1, 200), help="Only the first so many per suite.")
-@click.option("--validation", is_flag=True, help="Like scenes of the validation split, for tuning.")
+@click.option("--validation", is_flag=True, help="Use the validation split, for tuning.")
 @options.motions
 @click.option("--predictions", type=PATH, metavar="DIR", help="Files to score instead of models.")
 @options.models
@@ -24,6 +25,7 @@ from ultrasonic_lab.commands.options import PATH, refuse
 @options.jobs
 def command(
     bags: tuple[Path, ...],
+    manifest: Path | None,
     benchmark: str | None,
     suite: tuple[str, ...],
     scenes: int | None,
@@ -40,34 +42,37 @@ def command(
     jobs: int | None,
 ) -> None:
     """Score the models on labelled bags or a benchmark, and write report.html and scores.json."""
+    from ultrasonic_lab.manifest import Recording, split_of
     from ultrasonic_lab.output_folder import check_unused, numbered_folder, output_folder
     from ultrasonic_lab.scoring.evaluate import choose_suites, score_bags, score_suites
     from ultrasonic_lab.scoring.report import score_table, write_report
     from ultrasonic_lab.scoring.sources import Models
     from ultrasonic_sim.library import MotionLibrary
 
-    if bool(bags) == bool(benchmark):
-        raise InputError("give labelled bags or --benchmark v1, one of the two")
+    if sum(map(bool, (bags, manifest, benchmark))) != 1:
+        raise InputError("give labelled bags, --manifest or --benchmark v1, one of the three")
     check_unused(out := out or numbered_folder(Path("out"), "scores"))
     models = Models(detection_model, segmentation_model, action_model)
     facts = {f"{task} model": str(path or "shipped") for task, path in vars(models).items()}
     if predictions:
         refuse([f"{task}_model" for task in vars(models)], "does not go with --predictions")
         facts = {"predictions": str(predictions)}
+    split = "validation" if validation else "test"
     if benchmark:
         refuse(["reference", "echo_topic", "odom_topic"], "is for bags")
         library = MotionLibrary(motions) if motions else None
-        split = "validation" if validation else "test"
         suites = choose_suites(benchmark, suite, method := predictions or models)
         scored, origin = score_suites(suites, split, scenes, library, method, jobs), "simulated"
         facts["scenes"] = f"simulated: benchmark {benchmark}, {split} split"
         facts["motions"] = f"library {library.fingerprint():08x}" if library else "built-in"
     else:
-        refuse(["suite", "scenes", "validation", "motions", "predictions"], "needs --benchmark")
+        simulated = ["suite", "scenes", "motions", "predictions", *["validation"] * bool(bags)]
+        refuse(simulated, "needs --benchmark")
+        recordings = split_of(manifest, split) if manifest else list(map(Recording, bags))
         scored = iter(
-            [("bags", score_bags(bags, (echo_topic, odom_topic), reference, models, jobs))]
+            [("bags", score_bags(recordings, (echo_topic, odom_topic), reference, models, jobs))]
         )
-        origin, facts["bags"] = "on these bags", ", ".join(map(str, bags))
+        origin, facts["bags"] = "on these bags", ", ".join(str(each.path) for each in recordings)
     results = {}
     with output_folder(out) as folder:
         for name, results[name] in scored:

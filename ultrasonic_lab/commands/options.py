@@ -2,14 +2,17 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.pose import MOUNT_SETTINGS
-from ultrasonic_core.profile import SOUND_SPEED
+from ultrasonic_core.pose import MOUNT_SETTINGS, mount_pose
+from ultrasonic_core.profile import SOUND_SPEED, load_profile
+
+if TYPE_CHECKING:
+    from ultrasonic_lab.recording import Opened
 
 PATH = click.Path(path_type=Path, readable=False)
 
@@ -41,6 +44,12 @@ seconds = click.option(
     default=3.0,
     show_default=True,
     help="How long to listen.",
+)
+manifest = click.option(
+    "--manifest",
+    type=PATH,
+    metavar="CSV",
+    help="Your labelled recordings, instead of simulated ones.",
 )
 wide = click.option("--wide", is_flag=True, help="Do not narrow the papers' networks for a CPU.")
 out = click.option("--out", type=PATH, required=True, metavar="DIR", help="A new or empty folder.")
@@ -95,6 +104,37 @@ def topics(function: Callable[..., Any]) -> Callable[..., Any]:
         meaning = f"Which to read, of a bag with several {kind}."
         function = click.option(f"--{name}-topic", metavar="NAME", help=meaning)(function)
     return function
+
+
+def recording(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options that `opened` takes."""
+    odom = click.option(
+        "--odom", type=PATH, metavar="FILE", help="The base's trajectory, in TUM format."
+    )
+    return sensor(mount(sound_speed(odom(topics(function)))))
+
+
+def opened(
+    path: Path,
+    sensor: str,
+    sound_speed: float,
+    odom: Path | None,
+    echo_topic: str | None,
+    odom_topic: str | None,
+    **mount: float,
+) -> "Opened":
+    """Open an audio file or a bag, and refuse the options that are for the other."""
+    from ultrasonic_core.ping import Rig
+    from ultrasonic_lab.recording import open_recording
+
+    rig = Rig(load_profile(sensor), mount_pose(**mount), sound_speed)
+    heard = open_recording(path, rig, odom, (echo_topic, odom_topic))
+    if heard.bag:
+        own = ["sound_speed", *mount, *["sensor"] * (rig.profile != heard.first.rig.profile)]
+        refuse(own, "is for audio files: a bag brings its own sensor and mount")
+    else:
+        refuse(["echo_topic", "odom_topic"], "is for bags")
+    return heard
 
 
 def refuse(names: list[str], reason: str) -> None:

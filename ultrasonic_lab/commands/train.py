@@ -28,8 +28,9 @@ from ultrasonic_lab.commands import options
     "start",
     type=options.PATH,
     metavar="DIR|NAME",
-    help="Go on from the weights of a model folder, or of a shipped method.",
+    help="Go on from a model folder, a shipped method, or `shipped` for the default.",
 )
+@options.manifest
 @options.sensor
 @options.motions
 @click.option("--scenes", type=click.IntRange(4, 50_000), default=2000, show_default=True)
@@ -38,20 +39,21 @@ from ultrasonic_lab.commands import options
 @options.data
 @options.jobs
 def command(task: Any, out: Path, data: Path, jobs: int | None, **settings: Any) -> None:
-    """Train a model on simulated scenes, or `all` that a sensor needs, into OUT/<task>.
+    """Train a model, or `all` that a sensor needs, into OUT/<task>.
 
     After an interruption, the same command goes on.
     """
-    from ultrasonic_core.profile import load_profile
     from ultrasonic_lab.output_folder import check_unused
     from ultrasonic_lab.training.train import Settings, train
 
     folders = {task: out}
     if settings["start"]:
         options.refuse(["model", "input", "wide"], "cannot be given with --from")
+    if settings["manifest"]:
+        options.refuse(["sensor", "scenes", "motions"], "is for simulated scenes")
     if task == "all":
         options.refuse(["model", "input", "wide"], "needs a single task")
-        array = load_profile(settings["sensor"]).channels > 1
+        array = Settings(**settings).profile.channels > 1
         folders = {each: out / each for each in get_args(Task) if array or each != "segmentation"}
         # What an interrupted run has finished stays.
         left = {t: path for t, path in folders.items() if not Settings(**settings).made(t, path)}

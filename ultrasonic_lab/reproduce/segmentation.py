@@ -14,7 +14,7 @@ from ultrasonic_lab.training.methods import METHODS
 from ultrasonic_lab.training.pairs import Pairs
 from ultrasonic_lab.training.validation import score
 
-_TABLE_1 = {
+TABLE_1 = {
     "vae": ("VAE", 0.293),
     "beta-vae": ("beta-VAE", 0.325),
     "u-net": ("U-Net", 0.560),
@@ -60,7 +60,7 @@ def _scores(sizes: Sizes, cache: Cache, method: str) -> dict[str, float]:
 def segmentation_tables(sizes: Sizes, cache: Cache) -> list[Table]:
     """Simulate, train and score."""
     _sets(sizes, cache)
-    methods = [*_TABLE_1][::-1]
+    methods = [*TABLE_1][::-1]
     scores = in_parallel(partial(_scores, sizes, cache), methods, cache.jobs, "training", "network")
     ours = {
         method: {name: f"{iou:.3f}" for name, iou in found.items()}
@@ -68,7 +68,7 @@ def segmentation_tables(sizes: Sizes, cache: Cache) -> list[Table]:
     }
     first = [
         [name, f"{published:.3f}", ours[method]["test"], ours[method]["as trained"]]
-        for method, (name, published) in _TABLE_1.items()
+        for method, (name, published) in TABLE_1.items()
     ]
     third = [[*row, ours["cl-vae"][key], ours["u-net"][key]] for key, row in _TABLE_3.items()]
     return [

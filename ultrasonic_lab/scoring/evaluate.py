@@ -1,15 +1,15 @@
 """`ultrasonic evaluate`: score a benchmark's suites, or labelled bags."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from human_perception.model import ModelChoice
 from human_perception.model_card import INPUTS
-from ultrasonic_beamformer.sound_image import reference_map
-from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_lab.benchmark import Suite, find_suites
+from ultrasonic_lab.manifest import Recording
 from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.scoring.scores import Results
 from ultrasonic_lab.scoring.sources import Models, Topics, score_bag, score_scene
@@ -61,12 +61,10 @@ def score_suites(
 
 
 def score_bags(
-    bags: tuple[Path, ...], topics: Topics, reference: Path | None, models: Models, jobs: int | None
+    bags: list[Recording], topics: Topics, reference: Path | None, models: Models, jobs: int | None
 ) -> Results:
     """Score bags as one set."""
     if reference and not ModelChoice("segmentation", models.segmentation).reads("sound-image"):
         raise InputError("--reference is for a model that reads the sound image, such as cl-vae")
-    empty = reference_map(Bag(reference).pings()) if reference else None
-    return Results(
-        in_parallel(partial(score_bag, models, empty, topics), bags, jobs, "scoring", "bag")
-    )
+    bags = [replace(each, reference=reference or each.reference) for each in bags]
+    return Results(in_parallel(partial(score_bag, models, topics), bags, jobs, "scoring", "bag"))

@@ -9,13 +9,14 @@ from human_perception.action.ranges import STEP_SECONDS
 from human_perception.action.recogniser import Recogniser
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_beamformer.beamformer import Beamformer
-from ultrasonic_beamformer.sound_image import ReferenceMap
+from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.truth_bag import read_truth
 from ultrasonic_lab.benchmark import Suite
 from ultrasonic_lab.examples import empty_room
+from ultrasonic_lab.manifest import Recording
 from ultrasonic_lab.process import Pipeline
 from ultrasonic_lab.scoring.predictions import read_predictions, run
 from ultrasonic_lab.scoring.tally import SCORED_FROM, Outcome, Tally
@@ -74,16 +75,15 @@ def score_scene(
     return tally.outcome()
 
 
-def score_bag(
-    models: Models, reference: ReferenceMap | None, topics: Topics, path: Path
-) -> Outcome:
+def score_bag(models: Models, topics: Topics, recording: Recording) -> Outcome:
     """Score the pings of a bag that have truth."""
     # Unlike a simulated sensor's faults, those in a user's bag are news.
     logging.disable(logging.NOTSET)
-    bag = Bag(path, *topics)
-    odometry, tally = bag.odometry(), Tally(str(path), {})
+    bag, empty = Bag(path := recording.path, *topics), recording.reference
+    odometry, tally = bag.odometry(), Tally(str(path), {}, recording.subject)
+    stages = models.pipeline(odometry, lambda: reference_map(Bag(empty).pings()) if empty else None)
     truth_of, start, scored = read_truth(bag, odometry), None, False
-    for ping, prediction in run(models.pipeline(odometry, lambda: reference), bag.pings()):
+    for ping, prediction in run(stages, bag.pings()):
         start = ping.stamp if start is None else start
         if (t := round((ping.stamp - start) * 1e-9, 3)) >= SCORED_FROM and (
             truth := truth_of(ping)

@@ -8,7 +8,8 @@ from typing import Any
 import motmetrics
 import numpy as np
 
-from ultrasonic_core.people import Truth
+from ultrasonic_core.grid import IMAGE_GRID
+from ultrasonic_core.people import UNKNOWN, Truth
 from ultrasonic_lab.scoring.matching import GATE, assign, gaps, match_people
 from ultrasonic_lab.scoring.measures import MISSED, confusion, instance_ious, mean_iou
 from ultrasonic_lab.scoring.predictions import Prediction
@@ -51,10 +52,10 @@ def add_counts(total: Counts, more: Counts, weight: float = 1.0) -> None:
 
 
 class Tally:
-    """Takes a scene's pings in order. `subjects` names who was captured for each true id."""
+    """Takes a scene's pings in order. `subjects` names true ids, and `rest` any other."""
 
-    def __init__(self, scene: str, subjects: Mapping[int, str]) -> None:
-        self._scene, self._subjects = scene, subjects
+    def __init__(self, scene: str, subjects: Mapping[int, str], rest: str = "") -> None:
+        self._scene, self._subjects, self._rest = scene, subjects, rest
         self._shared: Counts = {}
         self._own: dict[str, Counts] = defaultdict(dict)
         self._tracks = motmetrics.MOTAccumulator(auto_id=True)
@@ -65,20 +66,26 @@ class Tally:
         """Score one ping, `t` seconds after the first."""
         if t < SCORED_FROM:
             return
-        mask = np.zeros_like(truth.mask) if prediction.mask is None else prediction.mask
+        blank = np.zeros((IMAGE_GRID.height, IMAGE_GRID.width), np.uint8)
+        true, mask = (blank if each is None else each for each in (truth.mask, prediction.mask))
+        known = (true != UNKNOWN) & (truth.mask is not None)
+        true, mask = true * known, mask * known
         silent = prediction.people is None and prediction.mask is None
-        counts: Counts = {"unanswered": (silent, 1), "with masks": prediction.mask is not None}
+        counts: Counts = {
+            "unanswered": (silent, 1),
+            "with masks": prediction.mask is not None and truth.mask is not None,
+        }
         counts |= {"with people": prediction.people is not None}
         alarm = self._track(truth, prediction)
-        if truth.mask.any():
-            iou = mean_iou(mask[None], truth.mask[None])
+        if true.any():
+            iou = mean_iou(mask[None], true[None])
             counts["IoU"] = iou, 1
-            examples = [*self._examples, Example(iou, self._scene, t, truth.mask, mask)]
+            examples = [*self._examples, Example(iou, self._scene, t, true, mask)]
             self._examples = [pick(examples, key=lambda e: e.iou) for pick in (min, max)]
-        elif not silent:
+        elif not (silent or (truth.mask is None and truth.people)):
             counts["false alarms"] = alarm or mask.any(), 1
         add_counts(self._shared, counts)
-        self._people(t, truth, prediction, mask)
+        self._people(t, truth, prediction, true, mask)
 
     def outcome(self) -> Outcome:
         """Return the counts. What belongs to no one person is shared evenly among the subjects."""
@@ -103,20 +110,22 @@ class Tally:
         self._tracks.update(*ids, gaps(truth, counted, found))
         return bool(found)
 
-    def _people(self, t: float, truth: Truth, prediction: Prediction, mask: np.ndarray) -> None:
+    def _people(
+        self, t: float, truth: Truth, prediction: Prediction, true: np.ndarray, mask: np.ndarray
+    ) -> None:
         matches = match_people(truth, prediction.people or ())
-        ious = instance_ious(mask, truth.mask, [person.mask_value for person, _, _ in matches])
+        ious = instance_ious(mask, true, [person.mask_value for person, _, _ in matches])
         sensor = (truth.base @ truth.rig.mount).position
         for (person, action, found), iou in zip(matches, ious, strict=True):
             counts: Counts = {"instance IoU": (iou, 1), "found": (found is not None, 1)}
-            if t >= LABELLED_FROM:
+            if t >= LABELLED_FROM and action.index >= 0:
                 label = prediction.labels.get(found.id, MISSED) if found else MISSED
-                counts["confusion"] = confusion(*np.array([[action.scores.argmax()], [label]]))
-                counts["labelled"] = label == action.scores.argmax(), 1
+                counts["confusion"] = confusion(*np.array([[action.index], [label]]))
+                counts["labelled"] = label == action.index, 1
             groups = (
                 f"range {np.searchsorted(RANGES, np.linalg.norm(person.position - sensor))}",
                 f"mount {np.searchsorted(HEIGHTS, truth.rig.mount.position[2])}",
-                f"action {action.scores.argmax()}",
+                f"action {action.index}",
             )
             counts |= {
                 f"{name}, {group}": value
@@ -126,13 +135,15 @@ class Tally:
             }
             if found:
                 counts["errors"] = np.histogram(gaps(truth, [person], [found]), ERROR_BINS)[0]
-                counts |= self._label_counts(t, found.id, int(action.scores.argmax()), prediction)
-            subject = self._subjects.get(person.id, f"{self._scene} person {person.id}")
+                counts |= self._label_counts(t, found.id, action.index, prediction)
+            subject = self._subjects.get(
+                person.id, self._rest or f"{self._scene} person {person.id}"
+            )
             add_counts(self._own[subject], counts)
 
     def _label_counts(self, t: float, id: int, true: int, prediction: Prediction) -> Counts:
         """Count how steady a found person's label is, and how well its score foretells it."""
-        if t < LABELLED_FROM or id not in prediction.labels:
+        if t < LABELLED_FROM or true < 0 or id not in prediction.labels:
             return {}
         label = prediction.labels[id]
         (then, before), self._labels[id] = self._labels.get(id, (t, label)), (t, label)

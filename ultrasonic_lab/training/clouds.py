@@ -11,7 +11,7 @@ from human_perception.cloud import SECONDS, Cloud
 from human_perception.point_batch import PointBatch, batched
 from human_perception.segmentation import silhouette
 from human_perception.tracking import detector
-from ultrasonic_core.people import LABELS, Person
+from ultrasonic_core.people import LABELS, UNKNOWN, Person
 from ultrasonic_core.pose import Pose
 from ultrasonic_lab.cache import Examples
 from ultrasonic_lab.training.pairs import Index, Pairs
@@ -150,7 +150,8 @@ class SilhouettePairs(CloudPairs):
     grid = silhouette.GRID
 
     def _keys(self, people: np.ndarray) -> np.ndarray:
-        return np.argwhere(people[..., _SHOWN] > 0.15)
+        filmed = self._scenes["masks"][:, :, ::30, ::30].min(axis=(2, 3)) < UNKNOWN
+        return np.argwhere((people[..., _SHOWN] > 0.15) & filmed[..., None])
 
     def _example(
         self, moment: _Moment, rng: np.random.Generator, person: int = 0
@@ -160,8 +161,9 @@ class SilhouettePairs(CloudPairs):
         columns, rows = square.sources()
         depths = moment.cloud.eye.from_parent(moment.people[:, :3])[:, 0]
         # Nearer people are drawn over this one anyway.
-        meanings = np.append(0, -1.0 * (depths < depths[person])).astype(np.float32)
-        meanings[person + 1] = 1
+        meanings = np.zeros(UNKNOWN + 1, np.float32)
+        meanings[1 : len(depths) + 1] = -1.0 * (depths < depths[person])
+        meanings[[person + 1, UNKNOWN]] = 1, -1
         target = meanings[moment.mask[rows.clip(0, height - 1)][:, columns.clip(0, width - 1)]]
         target[(rows < 0) | (rows >= height)] = target[:, (columns < 0) | (columns >= width)] = -1
         return square.example(), target[None]
@@ -177,7 +179,7 @@ class HistoryPairs(CloudPairs):
         steady = np.zeros(labels.shape, bool)
         steady[:, 4:] = (labels[:, 4:] == labels[:, :-4]) & shown[:, 4:] & shown[:, 2:-2]
         steady[:, 1] = shown[:, 1] & self._varied
-        keys = np.argwhere(steady)
+        keys = np.argwhere(steady & (labels >= 0))
         # People stand between other actions, and no label should gain by being common.
         found = labels[tuple(keys.T)].astype(int)
         counts = np.bincount(found, minlength=len(LABELS))

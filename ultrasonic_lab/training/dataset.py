@@ -1,14 +1,17 @@
-"""The simulated training sets."""
+"""The training sets: simulated, or of a user's recordings."""
 
 import math
 from pathlib import Path
 from typing import Any
 
 from human_perception.model_card import INPUTS, Input, Task, inputs_for
+from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile, load_profile
-from ultrasonic_lab.cache import Cache, digest, joined
+from ultrasonic_lab.cache import Cache, Examples, digest, joined
+from ultrasonic_lab.manifest import Recording
 from ultrasonic_lab.recipes import Clouds, Decoys, Echoes, Images, Neighbours, Remixed
+from ultrasonic_lab.recorded import recorded_examples
 from ultrasonic_lab.training.clouds import HistoryPairs, PlanPairs, SilhouettePairs
 from ultrasonic_lab.training.pairs import Pairs, enveloped
 from ultrasonic_lab.training.ranges import GatePairs, RangePairs
@@ -50,13 +53,37 @@ def simulated_dataset(
         parts.append((kind(profile, library, fingerprint), seeds))
     cache, name = Cache(Path(data), jobs), digest(input, parts)
     examples = joined([cache.examples(*part) for part in parts])
+    return _pairs(task, input, examples, name, profile.period, split == "train")
+
+
+def recorded_dataset(
+    task: Task, input: Input, recordings: list[Recording], varied: bool, cache: Cache
+) -> Pairs:
+    """Return the examples of a user's recordings."""
+    period = sensor_of(recordings).period
+    examples, name = recorded_examples(recordings, input, cache)
+    return _pairs(task, input, examples, digest(input, name), period, varied)
+
+
+def sensor_of(recordings: list[Recording]) -> SensorProfile:
+    """Return the profile that recordings share, without its calibration."""
+    profiles = [next(Bag(each.path).pings()).rig.profile.nominal for each in recordings]
+    for recording, profile in zip(recordings, profiles, strict=True):
+        if profile != profiles[0]:
+            raise InputError(f"{recording.path} has another sensor than {recordings[0].path}")
+    return profiles[0]
+
+
+def _pairs(
+    task: Task, input: Input, examples: Examples, name: str, period: float, varied: bool
+) -> Pairs:
     if input == "points":
-        return _CLOUDS[task](examples, name, profile.period, split == "train")
+        return _CLOUDS[task](examples, name, period, varied)
     if task == "detection":
-        return GatePairs(examples, name, split == "train")
+        return GatePairs(examples, name, varied)
     if task == "action":
         there, source = examples["labels"] >= 0, "ranges" if input == "ranges" else "wave"
         examples = {"inputs": examples[source][there], "targets": examples["labels"][there]}
     if input == "ranges":
-        return RangePairs(examples, name, split == "train")
+        return RangePairs(examples, name, varied)
     return Pairs(enveloped(examples) if input == "envelope" else examples, name)

@@ -68,11 +68,9 @@ class Method:
             pairs = self.view(pairs)
             return Svm(pairs.inputs[:_SVM_PINGS], pairs.targets[:_SVM_PINGS])
         torch.manual_seed(0)
-        settings = self.wide if wide else {}
-        network = self._built(settings, *pairs[torch.zeros(2, dtype=torch.long)])
+        network = self.built(pairs, wide, start)
         schedule = replace(self.schedule, epochs=epochs or self.schedule.epochs)
         if start:
-            load_weights(network, start)
             schedule = replace(schedule, rate=schedule.rate / 2, warming=_WARMING)
         origin = start and zlib.crc32(start.read_bytes())
         source = inspect.getsource(sys.modules[self.network.__module__])
@@ -81,8 +79,9 @@ class Method:
         fit(network, pairs, schedule, checkpoint, validate, progress)
         return network
 
-    def _built(self, settings: dict[str, Any], inputs: Any, targets: Any) -> nn.Module:
+    def built(self, pairs: Pairs, wide: bool, start: Path | None) -> nn.Module:
         """Build the network and run it once, which also sizes its lazy layers."""
+        settings, (inputs, targets) = self.wide if wide else {}, pairs[torch.zeros(2).long()]
         wanted = tuple(targets.shape) if targets.ndim > 1 else (len(targets), len(LABELS))
         try:
             network = self.network(**settings)
@@ -94,6 +93,8 @@ class Method:
             ) from error
         if shape != wanted and self.network is not PlanNet:
             raise InputError(f"{self.network.__name__} returns {shape}, not logits of {wanted}")
+        if start:
+            load_weights(network, start)
         # This layout is much faster on a CPU, but breaks the `view` that other networks may call.
         if network.__module__.startswith("ultrasonic_lab"):
             network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -23,7 +23,7 @@ class Svm(nn.Module):
     def __init__(self, waves: np.ndarray, labels: np.ndarray) -> None:
         super().__init__()
         if len(set(labels)) < 3:
-            raise InputError("the scenes show fewer than three actions; raise --scenes")
+            raise InputError("the examples show fewer than three actions; give more")
         waves = waves[:, 0].astype(np.float32)
         self.gamma = float(1 / (waves.shape[1] * waves.var()))
         self.register_buffer("vectors", torch.from_numpy(waves))

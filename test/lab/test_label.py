@@ -1,0 +1,181 @@
+"""From a user's recordings to labelled bags."""
+
+import json
+import sys
+from dataclasses import replace
+from threading import Thread
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from bags import read_bag
+from labelled import AT, assert_true_to, run, truths
+from rigs import ARRAY, room_scene
+
+from ultrasonic_core.bag_writer import BagWriter
+from ultrasonic_core.documents import write_document
+from ultrasonic_core.errors import InputError
+from ultrasonic_core.messages import standard, topics
+from ultrasonic_core.messages.topics import Topic
+from ultrasonic_core.messages.transforms import OPTICAL, Link, transforms
+from ultrasonic_core.people import UNKNOWN
+from ultrasonic_core.pose import Pose
+from ultrasonic_lab.commands.emulate import command as emulate
+from ultrasonic_lab.labelling.notes import Note, read_notes
+from ultrasonic_sim.simulator import Simulator
+
+
+@pytest.fixture(scope="module")
+def filmed(tmp_path_factory):
+    """A bag with a narrower, finer camera that sits 0.25 m left of the sensor."""
+    scene, path = room_scene(2, AT, "hand-waving"), tmp_path_factory.mktemp("filmed") / "bag"
+    simulator, beside = Simulator(scene, ARRAY), Simulator(scene.changed(mount={"y": 0.25}), ARRAY)
+
+    def head(make, stamp):
+        return standard.header(make, stamp, "eye")
+
+    def info(make, stamp):
+        k = np.array([180.0, 0, 119.5, 0, 180, 119.5, 0, 0, 1])
+        return make("sensor_msgs/CameraInfo", header=head(make, stamp), width=240, height=240, k=k)
+
+    def picture(name, paint):
+        def build(make, stamp):
+            mask = beside.truth(round(stamp / 5e7)).mask[:, 30:150].repeat(2, 0).repeat(2, 1)
+            return standard.image(make, head(make, stamp), paint(mask))
+
+        return Topic(f"/eye/{name}", "sensor_msgs/Image", build)
+
+    link = Link("base_link", "eye", Pose((0, 0.25, 1), OPTICAL))
+    camera = [
+        picture("masks", lambda mask: 9 * mask),
+        picture("image", lambda mask: np.dstack([200 * mask] * 3)),
+        Topic("/eye/camera_info", "sensor_msgs/CameraInfo", info),
+        replace(topics.STATIC_TF, build=lambda make, _: transforms(make, 0, [link])),
+    ]
+    with BagWriter(path) as bag:
+        for ping in simulator.pings():
+            bag.write([topics.ECHO], ping, ping.stamp)
+            bag.write(camera * (ping.sequence % 2), ping.stamp + 4_000_000, ping.stamp)
+    return simulator, path
+
+
+def test_a_cameras_masks_are_warped_and_placed_and_no_pixel_is_kept(filmed, tmp_path):
+    simulator, bag = filmed
+    (notes := tmp_path / "notes.csv").write_text("start,end,action\n1,5,Hand waving\n")
+    assert (
+        run("label", bag, "--masks", "/eye/masks", "--actions", notes, "--out", tmp_path / "a") == 0
+    )
+    assert read_bag(tmp_path / "a").keys() == {
+        "echo",
+        "truth/mask",
+        "truth/people",
+        "truth/actions",
+    }
+    *earlier, last = truths(tmp_path / "a")
+    assert_true_to(simulator, last)
+    assert (last.people[0].id, last.actions[0].label) == (9, "hand-waving")
+    assert earlier[2].actions[0].label == "" and (last.mask[:, :12] == UNKNOWN).all()
+    assert run("evaluate", tmp_path / "a", "--out", tmp_path / "scores") == 0
+    scores = json.loads((tmp_path / "scores/scores.json").read_text())["suites"]["bags"]["scores"]
+    assert scores["IoU"]["value"] > 0.45 and scores["MOTA"]["value"] > 0.9
+
+
+def test_mask_r_cnn_loads_weights_and_its_people_keep_their_numbers(filmed, tmp_path, monkeypatch):
+    torch = pytest.importorskip("torch")
+    from safetensors.torch import save_file
+
+    class Bright(torch.nn.Conv2d):
+        """Answers as torchvision's detectors do: a person where it is bright, and a chair."""
+
+        def forward(self, pictures):
+            masks = torch.stack([super().forward(pictures[0]), torch.ones_like(pictures[0][:1])])
+            return [{"masks": masks, "labels": torch.tensor([1, 62]), "scores": torch.ones(2)}]
+
+    save_file({"weight": torch.ones(1, 3, 1, 1), "bias": torch.zeros(1)}, weights := tmp_path / "w")
+    detection = SimpleNamespace(maskrcnn_resnet50_fpn_v2=lambda weights: Bright(3, 1, 1))
+    monkeypatch.setitem(sys.modules, "torchvision.models.detection", detection)
+    simulator, bag = filmed
+    assert (
+        run("label", bag, "--images", "/eye/image", "--weights", weights, "--out", tmp_path / "a")
+        == 0
+    )
+    found = truths(tmp_path / "a")
+    assert_true_to(simulator, found[-1])
+    assert {person.id for truth in found for person in truth.people} == {1}
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("", "give --images or --masks"),
+        ("--masks /eye/mask", "there are /eye/image, /eye/masks"),
+        ("--masks /eye/masks --height 1", "a bag brings its own"),
+    ],
+)
+def test_what_cannot_be_labelled_is_one_line(filmed, tmp_path, capsys, words, cause):
+    assert run("label", filmed[1], *words.split(), "--out", tmp_path / "a") == 1
+    assert cause in capsys.readouterr().err and not (tmp_path / "a").exists()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "start,end,action\n1.5,62,picking-up\n",
+        "\ufeffsep=;\r\nAction;Start;End;\r\nPicking up;1,5;1:02;\r\n;;;\r\n",
+        'start\tend\taction\tremark\n00:00:01.500\t"0:01:02"\tPICKING_UP \t"a, b"',
+    ],
+)
+def test_notes_are_read_as_spreadsheets_save_them(tmp_path, text):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert read_notes(tmp_path / "a.csv") == [Note(1.5, 62, "picking-up")]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("1,5,3,walking", "line 2 has more cells"),
+        ("2,1,walking", "must come after"),
+        ("1,2,dancing", "'dancing' is not"),
+        ("1 s,2,walking", "a time must be"),
+        ("1,3,walking\n2,4,sitting", "lines 2 and 3"),
+    ],
+)
+def test_wrong_notes_name_their_line(tmp_path, rows, cause):
+    (tmp_path / "a.csv").write_text(f"start,end,action\n{rows}\n")
+    with pytest.raises(InputError, match=cause):
+        read_notes(tmp_path / "a.csv")
+
+
+def test_an_emulated_sensor_is_recorded_and_labelled_from_its_camera(tmp_path):
+    write_document(scene := room_scene(2.5, AT, "sitting"), tmp_path / "scene.yaml")
+    link, seen = tmp_path / "port", tmp_path / "camera"
+    words = [
+        tmp_path / "scene.yaml",
+        "--link",
+        link,
+        "--seconds",
+        2.5,
+        "--baseband",
+        "--camera",
+        seen,
+    ]
+    device = Thread(
+        target=emulate.main, args=[list(map(str, words))], kwargs={"standalone_mode": False}
+    )
+    device.start()
+    while device.is_alive() and not link.exists():
+        device.join(0.05)
+    assert run("record", f"serial:{link}", "--seconds", 2.4, "--out", tmp_path / "raw") == 0
+    device.join()
+    given = [
+        "--camera-bag",
+        seen / "bag",
+        "--masks",
+        "/camera/masks",
+        "--actions",
+        seen / "actions.csv",
+    ]
+    assert run("label", tmp_path / "raw", *given, "--out", tmp_path / "a") == 0
+    last = truths(tmp_path / "a")[-1]
+    assert_true_to(Simulator(scene, ARRAY), last)
+    assert last.actions[0].label == "sitting"
