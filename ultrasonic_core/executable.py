@@ -58,6 +58,8 @@ def run(create: Callable[[], Iterable[StageNode]]) -> int:
         traceback.print_exc()
         return _CRASH
     finally:
+        # Ctrl-C comes from both the terminal and the launch, and Python's exit drops handlers.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         rclpy.shutdown()
     return 0
 
