@@ -46,7 +46,7 @@ def allowed(points: np.ndarray) -> float:
     """Return the share of its speed that the zones leave a robot, given points from its base."""
     source, stop, slow = (MONITOR[f"ultrasonic_{name}"] for name in ("people", "stop", "slow"))
     level = points[(points[:, 2] >= source["min_height"]) & (points[:, 2] <= source["max_height"])]
-    for zone, shape, share in ((stop, stop["forward"], 0), (slow, slow, slow["slowdown_ratio"])):
+    for zone, shape, share in ((stop, stop["towards"], 0), (slow, slow, slow["slowdown_ratio"])):
         inside = Polygon(json.loads(shape["points"])).contains_points(level[:, :2])
         if inside.sum() >= zone["min_points"]:
             return share

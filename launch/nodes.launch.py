@@ -1,6 +1,7 @@
 """The nodes of one sensor. `demo`, `robot` and `replay` include this, and take its arguments."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,14 @@ from launch import LaunchContext, LaunchDescription
 CONFIG = Path(__file__).parents[1] / "config"
 STAGES = ("beamformer", "segmentation", "action")
 SOURCES = ("driver", "simulator")
+LIVE = ("serial:", "sound-card:", "/dev/")
 
 # name: default, description. An empty one leaves the node's own default.
 ARGUMENTS = {
     "namespace": ("ultrasonic", "Of the nodes and topics."),
     "frame_id": ("", "The sensor's frame; by default, as the namespace."),
     "base_frame": ("", "The robot's frame, whose origin is on the floor; by default base_link."),
+    "odom": ("/odom", "The robot's odometry topic, or none for a sensor that never moves."),
     "urdf": ("false", "The robot's URDF states the mount and publishes the sensor's frames."),
     "detection_model": ("", "A model folder, or a shipped method's name."),
     "segmentation_model": ("", "Likewise."),
@@ -77,19 +80,19 @@ def _parameters(context: LaunchContext, source: str, names: list[str]) -> dict[s
     nodes["simulator"]["wait_for"] += ",actions" * ("monitor" in names)
     nodes["pipeline"]["source"] = source
     if origin := _value(context, "source"):
-        live = origin.startswith(("serial:", "sound-card:", "/dev/"))
-        nodes["driver"]["device" if live else "file"] = origin
+        nodes["driver"]["device" if origin.startswith(LIVE) else "file"] = origin
     nodes["beamformer"]["publish_tf"] = not _value(context, "urdf", bool)
     nodes["driver"]["stands_still"] = _value(context, "odom") == "none"
-    nodes["segmentation"]["require_odometry"] = _value(context, "odom") not in ("", "none")
+    drives = _value(context, "odom") != "none" and not _value(context, "played_odom")
+    nodes["segmentation"]["require_odometry"] = drives and source != "simulator"
     return nodes
 
 
-def _on_exit(event: Any, context: LaunchContext) -> list[Shutdown]:
-    """End with a node that has finished or refused its input. A dead one is started again."""
+def _on_exit(plays: bool, event: Any, context: LaunchContext) -> list[Shutdown]:
+    """End with a recording, or with a node that refuses its input. Any other is started again."""
     if event.returncode == 1 and not context.is_shutdown:
         raise RuntimeError(f"{event.process_name} refused its input; its own line says why")
-    return [Shutdown()] if event.returncode == 0 else []
+    return [Shutdown()] if plays and event.returncode == 0 else []
 
 
 def _nodes(context: LaunchContext) -> list[Any]:
@@ -112,7 +115,8 @@ def _nodes(context: LaunchContext) -> list[Any]:
         yaml.dump(document, file, _Quoting, allow_unicode=True, width=10**6)
     demo = source == "simulator" and not _value(context, "scene")
     files = [file.name, *[CONFIG / "demo.yaml"] * demo, *[Path(own).expanduser()] * bool(own)]
-    odom = _value(context, "odom") or _value(context, "played_odom") or "/odom"
+    odom = _value(context, "played_odom") or _value(context, "odom")
+    recorded = source != "none" and not _value(context, "source").startswith(LIVE)
     everywhere = {"namespace": _value(context, "namespace"), "output": "screen"}
     actions = [
         Node(
@@ -122,7 +126,7 @@ def _nodes(context: LaunchContext) -> list[Any]:
             remappings=[("/odom", odom)],
             respawn=True,
             respawn_delay=0.5,
-            on_exit=_on_exit,
+            on_exit=partial(_on_exit, recorded and name in (source, "pipeline")),
             **everywhere,
         )
         for name in chosen or names

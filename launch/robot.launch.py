@@ -26,11 +26,6 @@ def generate_launch_description() -> LaunchDescription:
         Argument("source", default_value="", description="serial:PORT, sound-card:NAME or a file."),
         Argument("sensor", default_value="array62k", description="A profile's name or file."),
         *(Argument(name, default_value="", description=text) for name, text in MOUNT.items()),
-        Argument(
-            "odom",
-            default_value="/odom",
-            description="The robot's odometry topic, or none for a sensor that never moves.",
-        ),
         IncludeLaunchDescription(nodes, launch_arguments=given),
     ]
     return LaunchDescription([GroupAction(actions)])

@@ -81,7 +81,7 @@ class BeamformerNode(StageNode):
             self._broadcast(ping.stamp, links)
         self._links = links
         if self._capture:
-            self._capture[0].append(ping)
+            self._capture[0].extend([] if frame.fault else [ping])
             if frame.fault or len(self._capture[0]) == _CAPTURED_PINGS:
                 self._end_capture()
 

@@ -23,9 +23,16 @@ class BagWriter:
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._connections: dict[str, Connection] = {}
 
-    def __enter__(self) -> BagWriter:
+    def open(self) -> BagWriter:
+        """Make the folder."""
         self._writer.open()
         return self
+
+    def close(self) -> None:
+        """Finish the bag. Leaving a `with` block by an error abandons it instead."""
+        self._writer.close()
+
+    __enter__ = open
 
     def __exit__(self, *error: Any) -> None:
         self._writer.__exit__(*error)

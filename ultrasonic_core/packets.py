@@ -13,7 +13,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import MAX_MICROPHONES, SensorProfile
 
 SYNC, VERSION = b"\xa5\x5aUP", 1
-_HEADER = struct.Struct("<4sHHIQIIIHH")
+_HEADER = struct.Struct("<4sBBHIQIIIHH")
 _CRC = struct.Struct("<I")
 _HEAD = _HEADER.size + _CRC.size
 _MOST_BYTES = 4_000_000
@@ -26,7 +26,7 @@ class Packet:
     """One ping, which left at `micros` on the device's clock, `lead` samples into the packet.
 
     `samples` is int16 `(samples, microphones)`. If they have been mixed down by `centre` Hz, a
-    last axis holds I and Q.
+    last axis holds I and Q, and only the device knows whether its converter `clipped`.
     """
 
     sequence: int
@@ -36,12 +36,16 @@ class Packet:
     centre: int
     lead: int
     samples: np.ndarray
+    clipped: bool = False
 
     def encoded(self) -> bytes:
         """Return the packet as it is sent."""
         count, channels = self.samples.shape[:2]
         fields = self.sequence, self.micros, self.geometry, self.rate, self.centre, self.lead
-        parts = _HEADER.pack(SYNC, VERSION, channels, *fields, count), self.samples.astype("<i2")
+        parts = (
+            _HEADER.pack(SYNC, VERSION, self.clipped, channels, *fields, count),
+            self.samples.astype("<i2"),
+        )
         return b"".join(bytes(part) + _CRC.pack(zlib.crc32(bytes(part))) for part in parts)
 
 
@@ -82,7 +86,7 @@ class Parser:
             if not self._intact(0, _HEADER.size):
                 self._skip(1)
                 continue
-            _, version, channels, *fields, centre, lead, count = _HEADER.unpack_from(buffer)
+            _, version, flags, channels, *fields, centre, lead, count = _HEADER.unpack_from(buffer)
             shape = (count, channels, 2) if centre else (count, channels)
             size = 2 * math.prod(shape)
             if version != VERSION:
@@ -103,7 +107,10 @@ class Parser:
             del buffer[: _HEAD + size + _CRC.size]
             self._began = None
             sequence, micros, geometry, rate = fields
-            yield Packet(sequence, micros, geometry, rate, centre, lead, samples), began
+            yield (
+                Packet(sequence, micros, geometry, rate, centre, lead, samples, bool(flags & 1)),
+                began,
+            )
 
     def _intact(self, start: int, size: int) -> bool:
         (wanted,) = _CRC.unpack_from(self._buffer, start + size)

@@ -15,7 +15,11 @@ def read_table(path: Path, columns: Sequence[str]) -> list[tuple[int, dict[str, 
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"{path}: larger than the limit of {_MOST_BYTES // 10**6} MB")
         with path.open(newline="", encoding="utf-8-sig") as file:
-            lines = ["" if line.lower().startswith("sep=") else line for line in file]
+            lines = file.readlines()
+        # A title, or a hint for the spreadsheet, may stand above the names.
+        named = (n for n, line in enumerate(lines) if all(name in line.lower() for name in columns))
+        top = next(named, 0)
+        lines[:top] = [""] * top
         # Spreadsheets that write decimal commas separate cells by semicolons.
         delimiter = max(",;\t", key=next(filter(str.strip, lines), "").count)
         table = csv.reader(lines, delimiter=delimiter, strict=True, skipinitialspace=True)

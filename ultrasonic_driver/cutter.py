@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from ultrasonic_core.conditioning import Conditioner, Read
+import numpy as np
+
+from ultrasonic_core.conditioning import Conditioner, Read, filter_margin, quantised
 from ultrasonic_core.health import Report, listed
 from ultrasonic_core.ping import Ping, Rig
 from ultrasonic_driver.correction import Corrector
@@ -16,6 +18,7 @@ class Cutter:
         self.sound_speed, self.damage = rig.sound_speed, Damage(rig)
         self.ruined = False
         """Whether the recorder has ruined a ping since `ruined` was last cleared."""
+        self._direct: np.ndarray | None
         self._use(rig)
 
     def __call__(self, read: Read, emission: float, sequence: int) -> Ping | None:
@@ -25,7 +28,8 @@ class Cutter:
             return None
         if self.sound_speed != self._rig.sound_speed:
             self._use(replace(self._rig, sound_speed=self.sound_speed))
-        return self._corrector(self._conditioner(read, emission, sequence))
+        ping = self._conditioner(read, emission, sequence)
+        return self._corrector(self._steadied(ping) if self.damage.direct_clips else ping)
 
     def check(self, report: Report, silence: str) -> None:
         """Tell of the samples. If there are no pings, `silence` is the source's reason."""
@@ -37,5 +41,19 @@ class Cutter:
         elif clipping:
             report.warnings.append(f"microphones clip: {clipping}")
 
+    def _steadied(self, ping: Ping) -> Ping:
+        """Put an earlier direct wave in place of a clipped one, which any speech would modulate."""
+        echo, profile = ping.samples * np.float32(ping.scale), ping.rig.profile
+        if self._direct is None:
+            self._direct = echo.copy()
+        # The next ping's direct wave may lie in the end of the gate.
+        first, again = self.damage.first, profile.period * profile.sample_rate
+        fade = min(filter_margin(profile) / 2, (again - first) / 3)
+        corners = first, first + fade, again - fade, again - fade / 2
+        echo += np.interp(np.arange(echo.shape[1]), corners, (1, 0, 0, 1)) * (self._direct - echo)
+        samples, scale = quantised(echo)
+        return replace(ping, samples=samples, scale=scale)
+
     def _use(self, rig: Rig) -> None:
         self._rig, self._conditioner, self._corrector = rig, Conditioner(rig), Corrector(rig)
+        self._direct = None

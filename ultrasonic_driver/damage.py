@@ -8,7 +8,9 @@ from scipy.ndimage import uniform_filter1d
 from ultrasonic_core.conditioning import Read
 from ultrasonic_core.ping import Rig
 
-_CLIPPED = 0.02
+CLIPPED = "clipped by a loud sound; lower the gain"
+_LOWEST_RAIL, _FLAT = 0.5, 4
+_OFTEN = 0.02
 """The share of samples at full scale beyond which distortion makes ghosts."""
 _RAIL, _AUDIBLE, _LOW = 0.99, 0.6, 12_000
 """Full scale, and the swing of the sound under that many Hz that is to blame for clipping."""
@@ -25,33 +27,47 @@ class Damage:
         """What was wrong with the last ping that was refused."""
         self.clipping = np.zeros(profile.channels, bool)
         """Which microphones clipped on the last ping's echoes. The direct wave may clip."""
+        self.direct_clips = False
         self._noisy, self._smoothing = False, round(profile.sample_rate / _LOW)
         # The next ping's direct wave may lie in the end of the gate.
         self._half = int(min(rig.gate_samples, 0.95 * profile.period * profile.sample_rate) / 2)
         near = max(2 * profile.range[0] / rig.sound_speed, 1.2 * profile.pulse.duration)
-        self._first = min(round(near * profile.sample_rate), self._half)
+        self.first = min(max(round(near * profile.sample_rate), 1), self._half)
+        """The first sample after the direct wave."""
 
     def __call__(self, read: Read, emission: float) -> bool:
         """Say whether the ping that left at a sample is clipped or has dropped out."""
-        raw, cause = read(int(emission), 2 * self._half), ""
-        level = np.abs(raw)
-        self.clipping = level[:, self._first :].max(axis=1) > _RAIL
-        railed, level = level.max(axis=1) > _RAIL, level[:, self._half :]
-        peak = level.max()
+        raw = read(int(emission), 2 * self._half)
+        direct, room, far = raw[:, : self.first], raw[:, self.first :], np.abs(raw[:, self._half :])
+        self.clipping, self.direct_clips = _flat(room), bool(_flat(direct).any())
+        peak = far.max()
         # The median spares a ping with one microphone stuck at its rail.
-        often = peak > _RAIL and np.median((level > 0.999 * peak).mean(axis=1)) > _CLIPPED
-        if often or (railed.any() and self._audible(raw[railed, self._first :])):
-            cause = "clipped by a loud sound; lower the gain"
-        elif self._noisy and peak == 0:
-            cause = "cut short by digital silence"
-        else:
-            self._noisy = np.count_nonzero(level) > level.size / 2
-        if cause and cause != self.cause:
+        often = peak > _RAIL and np.median((far > 0.999 * peak).mean(axis=1)) > _OFTEN
+        suspects = room if self.direct_clips else room[self.clipping]
+        if often or (len(suspects) and self._audible(suspects)):
+            return self.refuse(CLIPPED)
+        if self._noisy and peak == 0:
+            return self.refuse("cut short by digital silence")
+        self._noisy = np.count_nonzero(far) > far.size / 2
+        return False
+
+    def refuse(self, cause: str) -> bool:
+        """Note why a ping is left out."""
+        if cause != self.cause:
             logger.warning("Leaving out pings that are %s.", cause)
-            self.cause = cause
-        return bool(cause)
+        self.cause = cause
+        return True
 
     def _audible(self, raw: np.ndarray) -> bool:
         """Say whether there is loud, low sound, which any clipping would fold into the band."""
         low = uniform_filter1d(uniform_filter1d(raw, self._smoothing), self._smoothing)
         return bool(np.ptp(low[:, self._smoothing : -self._smoothing], axis=1).max() > _AUDIBLE)
+
+
+def _flat(raw: np.ndarray) -> np.ndarray:
+    """Say which channels reach full scale, or a lower rail of their amplifier's."""
+    peaks = np.maximum(raw.max(axis=1), -raw.min(axis=1))
+    flat = peaks > _RAIL
+    for channel in np.flatnonzero(~flat & (peaks > _LOWEST_RAIL)):
+        flat[channel] = np.count_nonzero(np.abs(raw[channel]) > peaks[channel] - 5e-5) >= _FLAT
+    return flat

@@ -3,6 +3,8 @@
 import errno
 import os
 import time
+import zlib
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,12 +14,14 @@ import serial
 from ultrasonic_core.health import Report
 from ultrasonic_core.packets import Packet, Parser
 from ultrasonic_core.ping import Ping, Rig
+from ultrasonic_driver.damage import CLIPPED
 from ultrasonic_driver.device_clock import DeviceClock
 from ultrasonic_driver.live import Absent, LiveSensor
 from ultrasonic_driver.tape import Tape
 from ultrasonic_driver.unpacking import Unpacker, form_of
 
 BAUD = 3_000_000
+_STUCK = "a copy of one before, so the device is stuck"
 _HINTS = {
     errno.EACCES: "; run `sudo usermod -aG dialout $USER`, and log in again",
     errno.ENOENT: "; is it plugged in? `ls /dev/serial/by-id` lists the ports",
@@ -32,6 +36,7 @@ class SerialSensor(LiveSensor):
         super().__init__(port, rig)
         self._baud, self._parser, self._heard = baud, Parser(), 0.0
         self._unpacker: Unpacker | None = None
+        self._recent = deque[int](maxlen=4)
 
     def connected(self) -> Iterator[Ping]:
         """Open the port and yield its pings."""
@@ -70,6 +75,12 @@ class SerialSensor(LiveSensor):
     def _cut(self, packet: Packet) -> Ping | None:
         if not (self._unpacker and self._unpacker.form == form_of(packet)):
             self._unpacker = Unpacker(self.rig, packet)
+        # Noise never repeats, so a buffer that does is stuck. Firmware often has two or three.
+        stuck = (digest := zlib.crc32(packet.samples.tobytes())) in self._recent
+        self._recent.append(digest)
+        if (stuck and packet.samples.any()) or (packet.centre and packet.clipped):
+            self.cutter.ruined = self.cutter.damage.refuse(_STUCK if stuck else CLIPPED)
+            return None
         raw, emission = self._unpacker(packet), self._unpacker.emission
         middle = raw.mean(axis=1, keepdims=True, dtype=np.float32)
         tape = Tape([middle + (raw - middle) * self._unpacker.fade], len(raw))

@@ -2,7 +2,9 @@
 
 import queue
 import time
+from collections import deque
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -73,7 +75,12 @@ class SoundCard(LiveSensor):
     def connected(self) -> Iterator[Ping]:
         """Open the device and yield its pings."""
         for ping in self._driver.found():
-            yield replace(ping, stamp=ping.stamp + round(self._clock.offset * 1e9))
+            # Where samples are missing, any loud sound makes a click.
+            after = (gap - ping.stamp * 1e-9 for gap in self._gaps)
+            if not any(
+                -_BLOCK_SECONDS < t < self.rig.profile.period + 2 * _BLOCK_SECONDS for t in after
+            ):
+                yield replace(ping, stamp=ping.stamp + round(self._clock.offset * 1e9))
 
     def silence(self) -> str:
         """Say why there are no pings."""
@@ -98,14 +105,18 @@ class SoundCard(LiveSensor):
     def _recorded(self) -> Iterator[np.ndarray]:
         self._waiting: queue.Queue = queue.Queue(round(_QUEUED_SECONDS / _BLOCK_SECONDS))
         self._clock, self._played, count = DeviceClock(), 0, 0
-        with self._stream() as stream:
+        self._gaps, self._broken = deque[float](maxlen=100), False
+        with closing(self._stream()) as stream:
             self.opened()
             latency = np.ravel(stream.latency)[0] - _BLOCK_SECONDS
             while not self.stop.is_set():
                 try:
-                    block, arrived = self._waiting.get(timeout=_STALLED_SECONDS)
+                    block, arrived, broken = self._waiting.get(timeout=_STALLED_SECONDS)
                 except queue.Empty as error:
                     raise Absent(f"{self.name} has stopped recording") from error
+                if broken:
+                    self._gaps.append(count / self.rig.profile.sample_rate)
+                    self._clock = DeviceClock()
                 count += len(block)
                 self._clock.add(count / self.rig.profile.sample_rate, arrived - max(latency, 0))
                 yield block.T
@@ -124,10 +135,13 @@ class SoundCard(LiveSensor):
         form |= {"device": self._device, "latency": "high", "dither_off": True}
         try:
             if output:
-                return sounddevice.Stream(
+                stream = sounddevice.Stream(
                     channels=(inputs, output), callback=self._exchange, **form
                 )
-            return sounddevice.InputStream(channels=inputs, callback=self._take, **form)
+            else:
+                stream = sounddevice.InputStream(channels=inputs, callback=self._take, **form)
+            stream.start()
+            return stream
         except (ValueError, sounddevice.PortAudioError) as error:
             cause = " ".join(str(error.args[0]).split())
             if "Invalid sample rate" in cause or "Invalid number of channels" in cause:
@@ -150,9 +164,10 @@ class SoundCard(LiveSensor):
         self._take(heard, count, *rest)
 
     def _take(self, heard: np.ndarray, count: int, times: Any, status: Any) -> None:
-        self._overruns += bool(status) or self._waiting.full()
-        if not self._waiting.full():
-            self._waiting.put((heard[:, self._columns], time.monotonic()))
+        broken, self._broken = self._broken or bool(status), self._waiting.full()
+        if not self._broken:
+            self._overruns += broken
+            self._waiting.put((heard[:, self._columns], time.monotonic(), broken))
 
     def _check_reach(self, samples: np.ndarray) -> None:
         """Refuse a device that takes the rate, but is resampled from a lower one."""

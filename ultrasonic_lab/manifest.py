@@ -31,6 +31,7 @@ def read_manifest(path: Path) -> dict[str, list[Recording]]:
         problems = {
             f"the split {cells['split']!r} is not one of {', '.join(SPLITS)}": split not in SPLITS,
             f"the recording {cells['recording']!r} does not exist": not (bag and bag.exists()),
+            f"the reference {empty} does not exist": empty and not empty.exists(),
             f"{cells['recording']} is listed twice": bag in found,
         }
         for problem in filter(problems.get, problems):

@@ -1,10 +1,12 @@
 """Merge the settings for people into a robot's own `nav2_params.yaml`."""
 
+import json
 import re
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
@@ -33,7 +35,7 @@ def settings(distro: str, namespace: str = "ultrasonic", frame_id: str | None = 
     return nodes
 
 
-def merged(path: Path, distro: str, namespace: str, frame_id: str | None) -> str:
+def merged(path: Path, distro: str, namespace: str, frame_id: str | None, rear: bool) -> str:
     """Return a file's text, comments and all, with the settings added."""
     yaml = YAML()
     yaml.indent(sequence=4, offset=2)
@@ -59,12 +61,33 @@ def merged(path: Path, distro: str, namespace: str, frame_id: str | None) -> str
                 f"{path}: on Humble, zones for people would also fire on its collision_monitor's "
                 "other sources; give them a second monitor"
             )
+    if rear:
+        _turn_round(ours["collision_monitor"]["ros__parameters"])
+    # A zone listens to every source unless told otherwise, and a footprint over a person's would
+    # pin the robot down.
+    for name in monitor.get("polygons", ()) if distro == "jazzy" else ():
+        monitor.get(name, {}).setdefault(
+            "sources_names", list(monitor.get("observation_sources", ()))
+        )
     _merge(robot, ours)
     # Inflation must come after every layer that it inflates.
     last = [name for name in plugins if "Inflation" in costmap.get(name, {}).get("plugin", "")]
     plugins[:] = [name for name in plugins if name not in last] + last
     yaml.dump(robot, text := StringIO())
     return text.getvalue()
+
+
+def _turn_round(zone: Any) -> None:
+    """Put zones behind the robot, for when it backs up."""
+    for value in zone.values():
+        if isinstance(value, dict):
+            _turn_round(value)
+    if isinstance(points := zone.get("points"), str):
+        zone["points"] = json.dumps((0.0 - np.array(json.loads(points))).tolist())
+    elif points:
+        zone["points"] = [0.0 - value for value in points]
+    if "linear_min" in zone:
+        zone["linear_min"], zone["linear_max"] = -zone["linear_max"], -zone["linear_min"]
 
 
 def _merge(theirs: Any, ours: Any) -> None:

@@ -43,7 +43,8 @@ def recorded_examples(
 
 
 def _changed(recording: Recording) -> list[tuple[int, int]]:
-    files = sorted(recording.path.iterdir()) if recording.path.is_dir() else [recording.path]
+    bags = filter(None, (recording.path, recording.reference))
+    files = (file for bag in bags for file in (bag, *sorted(bag.glob("*"))))
     return [(file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 

@@ -43,7 +43,8 @@ class Camera:
                 truth = replace(simulator.truth(sequence % simulator.count), stamp=stamp)
                 bag.write(_TOPICS, truth, stamp)
                 t = sequence * simulator.rig.profile.period
-                notes.extend((action.id, t, action.label) for action in truth.actions)
+                labels = truth.labels or {0: "nobody"}
+                notes.extend((id, t, label) for id, label in labels.items())
 
         with BagWriter(self._folder / "bag") as bag:
             yield film
@@ -52,4 +53,5 @@ class Camera:
             table.writerow(["start", "end", "action", "person"])
             for (id, label), run in groupby(sorted(notes), lambda note: note[::2]):
                 times = [t for _, t, _ in run]
-                table.writerow([f"{times[0]:.2f}", f"{times[-1] + _SECONDS:.2f}", label, id])
+                end = times[-1] + step * simulator.rig.profile.period - 1e-6
+                table.writerow([f"{times[0]:.2f}", f"{end:.2f}", label, id or ""])

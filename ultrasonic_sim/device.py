@@ -40,6 +40,7 @@ class Device:
         rate, extra = round(profile.sample_rate), self._extra
         first, count = -(self._lead + extra) * step, (self._count + 2 * extra) * step
         samples = self.simulator.read(self.simulator.emissions[index] + first, count)
+        clipped = bool(np.abs(samples).max() >= 1)
         if self._centre:
             mixer = 2 * np.exp(-2j * np.pi * self._centre / rate * (first + np.arange(count)))
             mixed = resample_poly(samples * mixer, 1, step, axis=1, window=self._taps)[
@@ -48,4 +49,6 @@ class Device:
             samples = np.stack([mixed.real, mixed.imag], axis=-1)
         whole = np.rint(samples.swapaxes(0, 1) * 2**15).clip(-(2**15), 2**15 - 1).astype(np.int16)
         form = geometry_of(profile), rate // step, self._centre, self._lead
-        return Packet(sequence % 2**32, round(sequence * profile.period * 1e6), *form, whole)
+        return Packet(
+            sequence % 2**32, round(sequence * profile.period * 1e6), *form, whole, clipped
+        )

@@ -17,8 +17,8 @@ collision_monitor:
       min_points: 4
       # Without this, the zone would also fire on the lidar's walls.
       sources_names: [ultrasonic_people]
-      velocity_polygons: [forward, otherwise]
-      forward:
+      velocity_polygons: [towards, otherwise]
+      towards:
         points: "[[0.9, 0.4], [0.9, -0.4], [0.0, -0.4], [0.0, 0.4]]"
         linear_min: 0.001
         linear_max: 10.0

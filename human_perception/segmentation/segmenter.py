@@ -89,8 +89,8 @@ class Segmenter:
         if self._search.afresh:
             self.tracker.reset()
             self._since = frame.stamp
-        if self._before and frame.sequence <= self._before.sequence:
-            self.blind_zone.reset()  # A recording has started again.
+        if self._before and _replayed(frame, self._before):
+            self.blind_zone.reset()
         # Counted from the start, times round alike whatever clock stamped the pings.
         self._before, t = frame, (frame.stamp - self._since) * 1e-9
         people = self.tracker(t, found)
@@ -116,3 +116,9 @@ class Segmenter:
             moves = self.odometry.moves(frame.stamp)
             return "the robot moves, and one microphone must stand still" if moves else None
         return "pings were lost" if frame.moving is None else None
+
+
+def _replayed(frame: Frame, before: Frame) -> bool:
+    """Say whether a recording has started again. A driver that has takes longer to."""
+    periods = (frame.stamp - before.stamp) * 1e-9 / frame.rig.profile.period
+    return periods <= 0 or (frame.sequence <= before.sequence and periods < 3)

@@ -74,7 +74,9 @@ def _stays(held: _Held, dt: float, people: tuple[Person, ...], sensor: Pose) -> 
     plain = distance > _CLEAR_METRES and np.degrees(np.abs(angles)).max() < _CLEAR_DEGREES
     held.seconds, held.unseen = held.seconds - dt, held.unseen + dt if plain else 0.0
     back = any(
-        each.id not in held.known and np.hypot(*(each.position - person.position)[:2]) < _SAME
+        each.id not in held.known
+        and each.radius >= person.radius
+        and np.hypot(*(each.position - person.position)[:2]) < _SAME
         for each in people
     )
     over = held.seconds <= 0 or held.unseen > _CLEAR_SECONDS

@@ -95,3 +95,12 @@ def test_the_meter_counts_drops_and_notices_silence_and_another_clock():
     meter.add(replace(ping, sequence=0), 9, 1.7e9)
     assert "use_sim_time" in meter.report(9).message
     assert meter.report(9).values["dropped pings"] == "3"
+
+
+@pytest.mark.parametrize("dead", [8, 13, 15])
+def test_mostly_dead_microphones_that_still_hiss_are_a_fault(dead):
+    rng, pings = np.random.default_rng(0), list(Simulator(room_scene(0.3), ARRAY).pings())
+    for ping in pings:
+        ping.samples[:dead] = rng.integers(-1, 2, ping.samples[:dead].shape)
+    sightings, report = listen(pings)
+    assert not any(sightings) and "half the microphones" in report.message

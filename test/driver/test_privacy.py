@@ -18,13 +18,15 @@ pytestmark = [
 ]
 
 
-def simulators(profile, loud=1.0):
+def simulators(profile, loud=1.0, gain=0.3, rail=1.0):
     """Return a sensor's scene without speech and with it, and the speech."""
-    scene = room_scene(1.0, hardware={"gain": 0.3, "noise": 1e-5})
+    scene = room_scene(1.0, hardware={"gain": gain, "noise": 1e-5})
     quiet, talking = Simulator(scene, profile), Simulator(scene, profile)
     words = speech(profile.sample_rate) * np.abs(quiet.read(0, 400)).max() * loud
     talking.read = lambda start, count: np.clip(
-        quiet.read(start, count) + words.take(round(start) + np.arange(count), mode="wrap"), -1, 1
+        quiet.read(start, count) + words.take(round(start) + np.arange(count), mode="wrap"),
+        -rail,
+        rail,
     ).astype(np.float32)
     return quiet, talking, words[: round(profile.sample_rate)]
 
@@ -41,11 +43,15 @@ def pings_of(source, simulator):
     return packet_pings(device, [device.packet(i, i) for i in range(simulator.count)])
 
 
-def leak(without, with_speech, words):
-    """Return what speech changed in the pings, and the rounding noise, in dB of the speech."""
+def leak(without, with_speech, words, steady=False):
+    """Return what speech changed in the pings, and the rounding noise, in dB of the speech.
+
+    With `steady`, what is the same in every ping does not count.
+    """
     ours, theirs = (
         np.array([p.samples * p.scale for p in each]) for each in (without, with_speech)
     )
+    ours -= (ours - theirs).mean(axis=0) * steady
     rounding = np.hypot(max(ping.scale for ping in with_speech), 2**-15) / np.sqrt(6)
     return (20 * np.log10(level / words.std()) for level in ((ours - theirs).std(), rounding))
 
@@ -72,3 +78,19 @@ def test_pings_into_which_clipping_folds_speech_are_left_out(profile, source, lo
     else:
         # Speech 20 dB past full scale also upsets the timing of the few pings in its pauses.
         assert len(kept) < len(without) / 5 and left < -45
+
+
+@pytest.mark.parametrize(
+    ("source", "loud", "gain", "rail"),
+    [("baseband", 30, 0.3, 1), ("raw packets", 6, 0.3, 0.9), ("raw packets", 0.25, 2.2, 1)],
+    ids=["unseen by the host", "below full scale", "the direct wave"],
+)
+def test_other_clipping_carries_no_speech_either(profile, source, loud, gain, rail):
+    quiet, talking, words = simulators(profile, loud, gain, rail)
+    without = {ping.sequence: ping for ping in pings_of(source, quiet)}
+    kept = pings_of(source, talking)[3:]
+    left, rounding = (
+        leak([without[ping.sequence] for ping in kept], kept, words, gain > 1) if kept else (-99, 0)
+    )
+    print(profile.name, source, loud, len(kept), round(left, 1), round(rounding, 1))
+    assert left < max(-80, rounding + 1)

@@ -19,7 +19,7 @@ from ultrasonic_sim.terminal import Terminal
 
 
 def device_of(profile, baseband=False):
-    scene = room_scene(0.3, at=(1.4, 0), hardware={"offset": 0.2, "noise": 2e-5, "gain": 0.5})
+    scene = room_scene(2, at=(1.4, 0), hardware={"offset": 0.2, "noise": 2e-5, "gain": 0.5})
     return Device(Simulator(scene, profile), baseband)
 
 
@@ -68,7 +68,10 @@ def test_through_damage_junk_and_an_unplug_every_intact_ping_arrives(tmp_path, b
     thread.join()
     intact = [sequence for sequence, _, whole in sent if whole]
     assert len(pings) == len(intact) > 30 and intact[0] < 30 < intact[-1]
-    wanted = packet_pings(device, [device.packet(each % 6, each) for each in intact])
+    # The plug is out from ping 30 to 50, and the device goes on counting.
+    assert min(sequence for sequence in intact if sequence > 30) < 50 + 2 / ARRAY.period
+    wanted = packet_pings(device, [device.packet(each % 40, each) for each in range(40)])
+    wanted = [wanted[each % 40] for each in intact]
     assert all(np.array_equal(a.samples, b.samples) for a, b in zip(pings, wanted, strict=True))
     assert (np.diff([(ping.stamp, ping.sequence) for ping in pings], axis=0) > 0).all()
     sensor.check(report := Report(), silent=False)
@@ -96,3 +99,9 @@ def test_the_clock_follows_drift_through_jitter_a_stall_and_a_restart(drift):
         clock.add(*times[:2])
         errors.append(times[0] + clock.offset - times[2])
     assert np.abs(np.delete(errors, np.r_[:30, 8000:8030])).max() < 2e-3
+
+
+def test_a_device_whose_buffers_are_stuck_gives_no_more_pings():
+    device = device_of(ARRAY)
+    packets = [device.packet(min(index, 2 + index % 2), index) for index in range(9)]
+    assert len(packet_pings(device, packets)) == 4

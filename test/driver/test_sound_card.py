@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -15,7 +16,9 @@ from speech import needs_speech, speech
 
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
-from ultrasonic_driver.sound_card import Wiring, pulse_train
+from ultrasonic_core.health import Report
+from ultrasonic_core.ping import Rig
+from ultrasonic_driver.sound_card import SoundCard, Wiring, pulse_train
 from ultrasonic_sim.simulator import Simulator
 
 
@@ -107,3 +110,23 @@ def test_the_pulse_has_no_audible_click(profile):
 def test_a_wrong_channel_map_is_refused(inputs):
     with pytest.raises(InputError, match="give 1 different sockets"):
         Wiring(inputs).channels(CHIRP)
+
+
+def test_an_overrun_costs_the_pings_that_it_cuts_and_no_more():
+    samples = Simulator(room_scene(0.9), CHIRP).recording(0.01)[0, : 90 * 960].reshape(90, 960, 1)
+    card = SoundCard("", Rig(CHIRP), Wiring(output=0))
+
+    def stream():
+        for index in np.delete(range(90), [50, 51]):
+            card._take(samples[index].astype(np.float32), 960, None, index == 52)
+        return SimpleNamespace(latency=0.0, close=lambda: None)
+
+    card._stream, pings = stream, []
+    for ping in card.connected():
+        pings.append(ping)
+        if card._waiting.empty():
+            break
+    card.check(report := Report(), silent=False)
+    echoes = np.array([ping.samples[0] * ping.scale for ping in pings[12:]])
+    assert report.values["overruns"] == "1" and 66 <= len(pings) <= 72
+    assert np.abs(echoes - echoes[0]).max() < 0.05 * np.abs(echoes).max()

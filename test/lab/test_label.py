@@ -121,6 +121,7 @@ def test_what_cannot_be_labelled_is_one_line(filmed, tmp_path, capsys, words, ca
     "text",
     [
         "start,end,action\n1.5,62,picking-up\n",
+        "Monday, hall\n\nstart,end,action,person\n1.5,62.0,picking-up,0.0\n",
         "\ufeffsep=;\r\nAction;Start;End;\r\nPicking up;1,5;1:02;\r\n;;;\r\n",
         'start\tend\taction\tremark\n00:00:01.500\t"0:01:02"\tPICKING_UP \t"a, b"',
     ],

@@ -24,6 +24,7 @@ MONITOR = """collision_monitor:
   ros__parameters:
     polygons: ["Mine"]
     observation_sources: ["laser"]
+    Mine: {type: circle}
     laser: {type: scan, topic: scan}
 """
 
@@ -37,7 +38,7 @@ def merge(tmp_path, text, *options):
 
 
 def test_two_sensors_merge_beside_the_robots_lidar(tmp_path):
-    text = merge(tmp_path, merge(tmp_path, COSTMAP + MONITOR), "--namespace", "/r1/rear")
+    text = merge(tmp_path, merge(tmp_path, COSTMAP + MONITOR), "--namespace", "/r1/rear", "--rear")
     robot = YAML().load(text)
     costmap = robot["local_costmap"]["local_costmap"]["ros__parameters"]
     assert text.startswith("# mine") and costmap["lidar"]["observation_sources"] == "scan"
@@ -48,6 +49,9 @@ def test_two_sensors_merge_beside_the_robots_lidar(tmp_path):
     assert monitor["observation_sources"] == ["laser", "ultrasonic_people", "r1_rear_people"]
     assert monitor["polygons"][:3] == ["Mine", "ultrasonic_stop", "ultrasonic_slow"]
     assert monitor["r1_rear_stop"]["sources_names"] == ["r1_rear_people"]
+    backing = monitor["r1_rear_stop"]["towards"]
+    assert backing["linear_max"] < 0 and np.min(YAML().load(backing["points"])) == -0.9
+    assert monitor["Mine"]["sources_names"] == ["laser"]
     assert YAML().load(merge(tmp_path, text)) == robot
 
 
@@ -56,7 +60,7 @@ def test_humble_gets_a_monitor_of_the_same_zones(tmp_path):
     humble, jazzy = robot["collision_monitor"]["ros__parameters"], stopping.MONITOR
     assert humble["observation_sources"] == ["ultrasonic_people"]
     for name, shape in (
-        ("stop", jazzy["ultrasonic_stop"]["forward"]),
+        ("stop", jazzy["ultrasonic_stop"]["towards"]),
         ("slow", jazzy["ultrasonic_slow"]),
     ):
         corners = np.ravel(YAML().load(shape["points"]))

@@ -86,7 +86,7 @@ def test_an_index_from_a_spreadsheet_reads_the_same(tmp_path, delimiter):
     [
         ("", "needs rows"),
         (HEADER, "needs rows"),
-        ("My clips\n" + HEADER + "a,walking,anna,train", "first line that names clip"),
+        ("My clips\n" + "a,walking,anna,train", "first line that names clip"),
         (HEADER + "a,walking,J\xfcrgen,train", "not UTF-8"),
         (HEADER + 'a,walking,"anna,train\n', "not valid CSV"),
         (HEADER + "a,dancing,anna,train", "line 2: the label 'dancing'"),

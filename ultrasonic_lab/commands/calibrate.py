@@ -56,6 +56,9 @@ def command(
         Wiring(inputs, output, level),
     )
     pings = first_pings(source, rig, wiring, seconds)
+    own = ["sensor"] * (rig.profile != pings[0].rig.profile.nominal)
+    own += ["sound_speed"] * (rig.sound_speed != pings[0].rig.sound_speed)
+    options.refuse(own, "differs from the bag's, which brings its own")
     rig, without = pings[0].rig, first_pings(empty, pings[0].rig, wiring, seconds) if empty else []
     if rig.profile.calibration or any(ping.rig != rig for ping in pings + without):
         raise InputError("record with one profile, mount and sound speed, and no calibration")

@@ -16,13 +16,16 @@ from ultrasonic_lab.commands.options import PATH
 )
 @click.option("--namespace", default="ultrasonic", show_default=True, help="The sensor's.")
 @click.option("--frame-id", help="The sensor's frame. [default: as the namespace]")
-def command(params: Path, out: Path, distro: str, namespace: str, frame_id: str | None) -> None:
+@click.option("--rear", is_flag=True, help="The sensor faces backwards, and so do its zones.")
+def command(
+    params: Path, out: Path, distro: str, namespace: str, frame_id: str | None, rear: bool
+) -> None:
     """Add a costmap layer and collision-monitor zones for people to a copy of Nav2's parameters."""
     from ultrasonic_lab.cache import write_whole
     from ultrasonic_lab.nav2_params import merged
 
     if out.exists():
         raise InputError(f"{out} already exists and is never overwritten")
-    text = merged(params, distro, namespace, frame_id)
+    text = merged(params, distro, namespace, frame_id, rear)
     write_whole(out, lambda path: path.write_text(text, "utf-8"))
     click.echo(f"Wrote {click.format_filename(out)}; give it to Nav2 as params_file.")

@@ -31,8 +31,9 @@ def command(
     **mount: float,
 ) -> None:
     """Record serial:PORT or sound-card:NAME into a bag, stamped with the time of day."""
+    import signal
     import time
-    from contextlib import suppress
+    from contextlib import closing, suppress
     from dataclasses import replace
     from itertools import chain
 
@@ -52,7 +53,8 @@ def command(
     pings = live_pings(open_device(device, rig, Wiring(inputs, output, level)), seconds)
     first, count, epoch = next(pings), 0, time.time_ns() - time.monotonic_ns()
     # A recording cannot be made again, so however it ends, what there is stays.
-    with BagWriter(out) as bag, suppress(KeyboardInterrupt):
+    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    with closing(BagWriter(out).open()) as bag, suppress(KeyboardInterrupt):
         for ping in chain([first], pings):
             bag.write([ECHO], replace(ping, stamp=ping.stamp + epoch), ping.stamp + epoch)
             count += 1

@@ -18,7 +18,7 @@ from ultrasonic_lab.doctor.swaps import swapped
 
 _POOR_DECIBELS, _FAR_SHARE = 12.0, 0.25
 """The least that a room's best echo should stand over the noise, beyond this share of the range."""
-_LOST, _ECHOES = 0.05, 12
+_LOST, _OFF_TIME, _ECHOES = 0.05, 0.03, 12
 
 
 class Examination:
@@ -41,15 +41,14 @@ class Examination:
         change = (
             np.diff(self._echoes[:, self.alive], axis=0) if len(self._pings) > 1 else self._echoes
         )
-        self.noise = float(np.median(self.gate.noise(cell_power(change[-1])))) / 2
+        self.noise = float(np.median(self.gate.noise(cell_power(change[-1])))) / 2 + 1e-20
 
     def facts(self) -> dict[str, str]:
         """Return what was measured."""
-        span = (self._pings[-1].stamp - self._pings[0].stamp) * 1e-6
         peak = max(ping.scale for ping in self._pings) * 32767
         return {
             "pings": f"{len(self._pings)} heard, {self._periods + 1 - len(self._pings)} missed",
-            "period": f"{span / max(self._periods, 1):.3f} ms",
+            "period": f"{self._period * 1e3:.3f} ms",
             "loudest sample": f"{20 * np.log10(peak):.0f} dB of full scale",
             "best far echo": f"{self._far_decibels:.0f} dB over the noise",
         }
@@ -64,6 +63,8 @@ class Examination:
         far = _FAR_SHARE * self.rig.profile.range[1]
         dead, poor = listed(~self.alive), self._far_decibels < _POOR_DECIBELS
         lost = self._periods + 1 - len(self._pings) > _LOST * self._periods
+        period = self.rig.profile.period
+        off_time = self._periods > 10 and abs(self._period / period - 1) > _OFF_TIME
         found = {
             f"Dead channels: {dead}. Check their wiring and power.": dead,
             f"Swapped channels: {pairs}. Exchange their wires, or their lines in the "
@@ -71,6 +72,8 @@ class Examination:
             f"Unusable: {frame.fault}.": frame.fault and not poor,
             f"Poor signal-to-noise: no echo from beyond {far:g} m stands {_POOR_DECIBELS:g} dB "
             "over the noise. Uncover the sensor, drive it harder, or remove what hisses.": poor,
+            f"Wrong rate: pings come every {self._period * 1e3:.2f} ms, not {period * 1e3:g}. "
+            "Change the emitter's period, or the profile's.": off_time,
             "Lost pings. Check the cable, the link's speed and the emitter's timing.": lost,
             f"{neighbours.news.capitalize()}.": neighbours.news,
         }
@@ -79,6 +82,10 @@ class Examination:
     @property
     def _periods(self) -> int:
         return self._pings[-1].sequence - self._pings[0].sequence
+
+    @property
+    def _period(self) -> float:
+        return (self._pings[-1].stamp - self._pings[0].stamp) * 1e-9 / max(self._periods, 1)
 
     @cached_property
     def _far_decibels(self) -> float:

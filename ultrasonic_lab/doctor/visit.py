@@ -62,6 +62,9 @@ def diagnose(source: str, rig: Rig, wiring: Wiring, seconds: float) -> Diagnosis
             diagnosis.problems.append(other or f"{error}{hint}.")
     if (clipping := clipped > 0.2 * len(pings)).any():
         diagnosis.problems.append(f"Clipping channels: {listed(clipping)}. Lower their gain.")
+    if pings and not any(ping.samples.any() for ping in pings):
+        diagnosis.problems.append("Dead channels: all. Check the microphones' power and clock.")
+        pings = []
     examination = Examination(pings) if pings else None
     if examination:
         diagnosis.facts = examination.facts()

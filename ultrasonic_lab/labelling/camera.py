@@ -29,11 +29,13 @@ class Lens:
         if len(self.k) != 9 or min(self.k[0], self.k[4], self.width, self.height) <= 0:
             raise InputError("camera_info: the camera is not calibrated")
         if any(self.d) and (self.model not in _MODELS or len(self.d) > 8):
-            raise InputError(f"camera_info: {self.model} distortion is not known; rectify first")
+            raise InputError(f"camera_info: {self.model} distortion is not known; use image_rect")
 
     @classmethod
-    def of(cls, message: Any) -> "Lens":
-        """Read a `CameraInfo`."""
+    def of(cls, message: Any, rectified: bool) -> "Lens":
+        """Read a `CameraInfo`, for its raw images or its `rectified` ones."""
+        if rectified:
+            return cls(message.width, message.height, (*np.reshape(message.p, (3, 4))[:, :3].flat,))
         return cls(
             message.width, message.height, (*message.k,), (*message.d,), message.distortion_model
         )

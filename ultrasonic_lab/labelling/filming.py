@@ -56,7 +56,7 @@ class Filming:
         beside = [f"{parent}/camera_info".replace("//", "/") for parent in Path(topic).parents]
         names = [name for name in beside if name in bag.topics(_INFO)]
         info = next(bag.messages(names[0], _INFO), None) if names else None
-        if not (lens := lens or (info and Lens.of(info))):
+        if not (lens := lens or (info and Lens.of(info, "rect" in topic))):
             raise InputError(f"the bag has no {beside[0]}; give --camera-info FILE")
         camera = Camera(
             lens, self._stated() or _from_tf(bag, rig, info.header.frame_id if info else "")

@@ -15,7 +15,7 @@ from ultrasonic_core.odometry import Base, Odometry
 from ultrasonic_core.people import LABELS, UNKNOWN, Action, Person, Sighting, Truth
 from ultrasonic_core.ping import Ping
 from ultrasonic_lab.labelling.camera import Camera
-from ultrasonic_lab.labelling.notes import NOBODY, Note, action_at
+from ultrasonic_lab.labelling.notes import NOBODY, Note, action_at, check_used
 from ultrasonic_lab.labelling.pictures import Shot
 from ultrasonic_lab.labelling.placing import Placer
 from ultrasonic_lab.scoring.sources import Models
@@ -41,6 +41,7 @@ def label(pings: Iterable[Ping], odometry: Odometry, evidence: Evidence, out: Pa
     """Write the bag, and count the pings, those with truth, and the people by action."""
     pipeline, counts = Models().pipeline(odometry, lambda: None), Counter[str]()
     witness, last = (_Film if evidence.camera else _Diary)(evidence), -_EVERY
+    ids = set() if evidence.camera else {max((note.person for note in evidence.notes), default=0)}
     with BagWriter(out) as bag:
         for ping in pings:
             counts["pings"] += 1
@@ -63,6 +64,8 @@ def label(pings: Iterable[Ping], odometry: Odometry, evidence: Evidence, out: Pa
             truth = Truth(*stamped, actions, tuple(people), mask, base, frame_id=odometry.frame_id)
             bag.write(topics.TRUTH, truth, ping.stamp)
             counts.update(["labelled pings", *(name for name in names if name in LABELS)])
+            ids |= {person.id for person in people if person.mask_value and evidence.camera}
+    check_used(evidence.notes, t, ids)
     return counts
 
 

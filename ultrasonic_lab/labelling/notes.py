@@ -1,7 +1,7 @@
 """Who did what when, from a table of time ranges."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ultrasonic_core.errors import InputError
@@ -19,6 +19,8 @@ class Note:
     end: float
     action: str
     person: int = 0
+    origin: str = field(default="", compare=False)
+    """Its file and line."""
 
 
 def read_notes(path: Path) -> list[Note]:
@@ -27,11 +29,13 @@ def read_notes(path: Path) -> list[Note]:
     for number, cells in read_table(path, ["start", "end", "action"]):
         action = "-".join(re.split(r"[\s_\-\u2010-\u2015]+", cells["action"].lower()))
         person, times = (
-            cells.get("person") or "0",
+            cells.get("person", "").removesuffix(".0") or "0",
             [_seconds(cells[key]) for key in ("start", "end")],
         )
         problems = {
-            "a time must be seconds, as in 12.5, or minutes and seconds, as in 1:02.5": min(times)
+            f"{cells['start']!r} to {cells['end']!r}: a time must be as in 62.5 or 1:02.5": min(
+                times
+            )
             < 0,
             "the end must come after the start": times[1] <= times[0],
             f"{cells['action']!r} is not {NOBODY} or one of {', '.join(LABELS)}": action
@@ -40,7 +44,9 @@ def read_notes(path: Path) -> list[Note]:
         }
         for problem in filter(problems.get, problems):
             raise InputError(f"{path}: line {number}: {problem}")
-        notes.append((Note(times[0], times[1], action, int(person)), number))
+        notes.append(
+            (Note(times[0], times[1], action, int(person), f"{path}: line {number}"), number)
+        )
     going: list[tuple[Note, int]] = []
     for note, number in sorted(notes, key=lambda each: each[0].start):
         going = [each for each in going if each[0].end > note.start]
@@ -51,6 +57,19 @@ def read_notes(path: Path) -> list[Note]:
                 raise InputError(f"{path}: lines {line} and {number} give one time two actions")
         going.append((note, number))
     return [note for note, _ in notes]
+
+
+def check_used(notes: list[Note], seconds: float, people: set[int]) -> None:
+    """Refuse notes that do not fit a recording of `seconds` that shows `people`."""
+    for note in notes:
+        if note.end > 2 * seconds + 10:
+            raise InputError(
+                f"{note.origin}: it ends at {note.end:g} s, but the recording at {seconds:.0f} s; "
+                "a spreadsheet may have taken minutes for hours"
+            )
+        if note.person and note.person not in people:
+            shown = ", ".join(map(str, sorted(people))) or "nobody"
+            raise InputError(f"{note.origin}: there is no person {note.person}, only {shown}")
 
 
 def action_at(notes: list[Note], t: float, person: int | None = None) -> str | None:

@@ -40,7 +40,10 @@ def numbered(picture: Image.Image) -> np.ndarray:
     """Return a mask's values. In one of colours, each colour but black is a person."""
     if picture.mode in ("RGB", "RGBA", "LA"):
         colours = np.asarray(picture.convert("RGBA")).astype(int)
-        values = (colours[..., :3] @ (1, 2**8, 2**16)) * (colours[..., 3] > 0)
+        grey = not np.ptp(colours[..., :3], axis=-1).any()
+        values = (
+            colours[..., :3] @ ((1, 0, 0) if grey else (1, 2**8, 2**16)) * (colours[..., 3] > 0)
+        )
     else:
         values = np.asarray(picture).astype(int)
     if len(np.unique(values)) > _MOST_VALUES:
@@ -66,6 +69,8 @@ def folder_shots(folder: Path, start: int, rate: float | None) -> Iterator[Shot]
             times[file] = float(number) / (rate or 1)
     if not times:
         raise InputError(f"{folder}: has no PNG files")
+    if not rate and not any("." in file.stem for file in times):
+        raise InputError(f"{folder}: its files are numbered, so give --fps")
     for file in sorted(times, key=times.__getitem__):
         masks = partial(lambda own: numbered(_opened(own, own)), file)
         yield Shot(start + round(times[file] * 1e9), masks)

@@ -11,6 +11,7 @@ from human_perception.cloud import SECONDS, Cloud
 from human_perception.point_batch import PointBatch, batched
 from human_perception.segmentation import silhouette
 from human_perception.tracking import detector
+from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.people import LABELS, UNKNOWN, Person
 from ultrasonic_core.pose import Pose
 from ultrasonic_lab.cache import Examples
@@ -102,6 +103,10 @@ class CloudPairs(Pairs):
         cloud = Cloud(rows[:, :3], ages, rows[:, 3:], Pose(tuple(pose[:3]), tuple(pose[3:])), 0.0)
         return _Moment(cloud, people[np.isfinite(people[:, 0])], scenes["masks"][scene, number])
 
+    def _filmed(self) -> np.ndarray:
+        """Say which moments of which scenes have a mask."""
+        return self._scenes["masks"][:, :, ::30, ::30].min(axis=(2, 3)) < UNKNOWN
+
     def _keys(self, people: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
@@ -117,7 +122,7 @@ class PlanPairs(CloudPairs):
     grid = detector.GRID
 
     def _keys(self, people: np.ndarray) -> np.ndarray:
-        return np.argwhere(np.ones(people.shape[:2]))
+        return np.argwhere(self._filmed())
 
     def _example(
         self, moment: _Moment, rng: np.random.Generator, person: int = 0
@@ -130,6 +135,11 @@ class PlanPairs(CloudPairs):
             cloud = replace(cloud, places=cloud.eye.to_parent(flat))
         targets, nearest = np.zeros((7, *self.grid), np.float32), np.full(self.grid, np.inf)
         targets[5], fresh = 1, cloud.newest(0.4).places[:, :2]
+        if (unknown := (moment.mask[::8] == UNKNOWN).mean(axis=0) > 0.2).any():
+            # Where a camera told nothing, somebody may have been.
+            cells = ground.to_parent(np.dstack([detector.CENTRES, np.ones(self.grid)]))
+            columns = IMAGE_GRID.project(cloud.eye.from_parent(cells))[..., 0]
+            targets[5] = ~unknown[columns.clip(0, len(unknown) - 1).astype(int)]
         for row in moment.people:
             place = ground.from_parent(row[:3])
             offsets = place[:2] - detector.CENTRES
@@ -150,8 +160,7 @@ class SilhouettePairs(CloudPairs):
     grid = silhouette.GRID
 
     def _keys(self, people: np.ndarray) -> np.ndarray:
-        filmed = self._scenes["masks"][:, :, ::30, ::30].min(axis=(2, 3)) < UNKNOWN
-        return np.argwhere((people[..., _SHOWN] > 0.15) & filmed[..., None])
+        return np.argwhere((people[..., _SHOWN] > 0.15) & self._filmed()[..., None])
 
     def _example(
         self, moment: _Moment, rng: np.random.Generator, person: int = 0

@@ -74,7 +74,10 @@ def fit(
     validate: Callable[[nn.Module], float] | None = None,
     progress: bool = True,
 ) -> None:
-    """Train, and keep the epoch that validates best, or else the last."""
+    """Train, and keep the epoch that validates best, or else the last.
+
+    A network that needs `warming` knows something already, and stays as it is if that is best.
+    """
     network.to(device())
     optimiser = schedule.optimiser(network.parameters())
     saved = read_whole(checkpoint, load_file) if checkpoint.exists() else {}
@@ -84,6 +87,8 @@ def fit(
         optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
     done, best = int(saved.get("epochs", 0)), float(saved.get("best score", -math.inf))
     kept, steps = _under("best", saved), math.ceil(len(pairs) / schedule.batch)
+    if validate and not saved and schedule.warming > 1:
+        best, kept = validate(network.eval()), _copied("", network.state_dict())
     total = schedule.epochs * steps
     with tqdm(
         desc="training",
