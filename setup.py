@@ -10,7 +10,7 @@ setup(
     package_data={
         "ultrasonic_core": ["profiles/*.yaml"],
         "ultrasonic_core.msg": ["*.msg"],
-        "human_perception": ["models/*/*"],
+        "human_perception": ["models/*/*", "models/*/*/*"],
         "ultrasonic_sim": ["scenes/*.yaml"],
         "ultrasonic_lab.nav2": ["*.yaml"],
         "ultrasonic_lab": ["templates/*.html"],

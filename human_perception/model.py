@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from human_perception.model_card import CARD, GRAPH, GRAPH_INPUTS, Input, ModelCard, Task
+from human_perception.model_card import CARD, GRAPH, GRAPH_INPUTS, VERIFIER, Input, ModelCard, Task
 from ultrasonic_core.documents import read_document
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
@@ -40,6 +40,11 @@ class Model:
         except Exception as error:  # ONNX Runtime's errors share no narrower base.
             cause = " ".join(str(error).split())
             raise InputError(f"{self.folder / GRAPH}: cannot be loaded: {cause}") from error
+
+    @cached_property
+    def verifier(self) -> "Model | None":
+        """The model that takes a second look at this one's detections."""
+        return Model(self.folder / VERIFIER) if (self.folder / VERIFIER).is_dir() else None
 
     @property
     def shape(self) -> list[int]:
@@ -76,7 +81,7 @@ class ModelChoice:
             if (found := self.models[0].card.task) != task:
                 raise InputError(f"{name}: a model for {found}, not for {task}")
         for model in self.models:
-            model.session  # noqa: B018 - loading now keeps the first ping from waiting for it
+            (model.session, model.verifier and model.verifier.session)  # noqa: B018 - or the first ping would wait
 
     def reads(self, input: Input) -> bool:
         """Say whether a model that may be chosen reads this input."""

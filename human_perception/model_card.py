@@ -17,6 +17,8 @@ INPUTS: dict[Task, tuple[Input, ...]] = {
     "action": ("points", "ranges", "wave", "envelope"),
 }
 CARD, GRAPH, WEIGHTS = "card.yaml", "model.onnx", "weights.safetensors"
+VERIFIER = "verifier"
+"""A model folder within a detector's, if it has one."""
 GRAPH_INPUTS = ("input", "context")
 
 

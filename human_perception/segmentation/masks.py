@@ -10,7 +10,7 @@ from human_perception.segmentation.silhouette import GRID, Square
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.people import Sighting
 
-THRESHOLD = 0.5
+THRESHOLD = 0.4
 
 
 def draw_mask(model: Model, sighting: Sighting, cloud: Cloud) -> np.ndarray:

@@ -16,7 +16,7 @@ OUTPUTS = ("presence", "dx", "dy", "z", "height")
 FAINTEST = -1.7
 """The least logit that is worth a detection."""
 _APART = 0.5
-_SHOWN, _BAND = 4.2, 2.0
+SHOWN, _BAND = 4.2, 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +33,8 @@ def bands(far: float) -> list[tuple[float, float, float]]:
 
     A view shows about 4 m. For a longer range, farther views pull the points nearer.
     """
-    pulls = _BAND * np.arange(max(np.ceil((far - _SHOWN) / _BAND), 0) + 1)
-    edges = [0.0, *(pulls[1:] + _SHOWN - _BAND - 0.5), np.inf]
+    pulls = _BAND * np.arange(max(np.ceil((far - SHOWN) / _BAND), 0) + 1)
+    edges = [0.0, *(pulls[1:] + SHOWN - _BAND - 0.5), np.inf]
     return list(zip(pulls, edges, edges[1:], strict=False))
 
 

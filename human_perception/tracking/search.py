@@ -16,6 +16,7 @@ from human_perception.tracking.detector import (
     plan_view,
 )
 from human_perception.tracking.range_motion import RangeMotion
+from human_perception.tracking.verifier import verified
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.people import Person
 from ultrasonic_core.pose import Pose
@@ -52,7 +53,8 @@ class PlanSearch:
         far = frame.rig.profile.range[1]
         views = [plan_view(self.cloud, pull) for pull, _, _ in bands(far)]
         found = detections(self._model(*batched(views, GRID)), self.cloud, far)
-        return [each for each in found if not self._gone(each.position, far)]
+        found = [each for each in found if not self._gone(each.position, far)]
+        return verified(self._model.verifier, found, self.cloud) if self._model.verifier else found
 
     def _gone(self, position: np.ndarray, far: float) -> bool:
         """Say whether echoes have ceased at the edge of the view: old points outlast a person."""

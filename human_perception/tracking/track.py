@@ -50,7 +50,9 @@ class Track:
         self.confidence += _share(dt, EVIDENCE_SECONDS) * (probability - self.confidence)
         if found is None:
             return
-        gain = self._covariance[0] / (self._covariance[0, 0] + (_SCATTER / probability) ** 2)
+        gain = self._covariance[0] / (
+            self._covariance[0, 0] + (_SCATTER / max(probability, 0.1)) ** 2
+        )
         self._state = self._state + np.outer(gain, found.position[:2] - self.place)
         self._covariance = self._covariance - np.outer(gain, self._covariance[0])
         shape = np.array([found.position[2], found.height])

@@ -13,7 +13,7 @@ from human_perception.tracking.track import Track
 from ultrasonic_core.people import Person
 
 GATE = 0.8
-CONFIRMED, DOUBTED, REGAINED = 0.65, 0.27, 0.5
+CONFIRMED, DOUBTED, REGAINED = 0.55, 0.27, 0.5
 """The confidence at which a track is first reported, no longer, and once more."""
 _UNCONFIRMED_SECONDS, _REMEMBERED_SECONDS = 0.3, 2.0
 """How long a track that is not found is kept, before and after it has been given an id."""

@@ -20,16 +20,32 @@ from ultrasonic_lab.training.pairs import Index, Pairs
 _SHOWN, _LABEL = 6, 7
 _NEAR, _FAR = 0.33, 0.5
 """A cell is a person's up to the first of these metres from them, and nobody's past the second."""
+_CELLS = np.dstack([detector.CENTRES, np.ones(detector.GRID)])
 _MIRROR = np.array([1, -1, 1])
 
 
-class _Moment:
-    """A scene at one moment. `vary` makes it a like scene, as another sensor might hear it."""
+class Moment:
+    """A scene at one moment."""
 
     def __init__(self, cloud: Cloud, people: np.ndarray, mask: np.ndarray) -> None:
         self.cloud, self.people, self.mask = cloud, people, mask
 
+    def shows(self, places: np.ndarray) -> np.ndarray | bool:
+        """Say where, of `(..., 3)` places, the truth is known: a camera may have told nothing."""
+        if not (unknown := (self.mask[::8] == UNKNOWN).mean(axis=0) > 0.2).any():
+            return True
+        columns = IMAGE_GRID.project(self.cloud.eye.from_parent(places))[..., 0]
+        return ~unknown[columns.clip(0, len(unknown) - 1).astype(int)]
+
+    def flatten(self, rng: np.random.Generator) -> None:
+        """Now and then, put every point in one plane, as microphones in a row do."""
+        if rng.random() < 0.04:
+            x, y, z = self.cloud.eye.from_parent(self.cloud.places).T
+            flat = np.column_stack([np.hypot(x, z), y, 0 * z])
+            self.cloud = replace(self.cloud, places=self.cloud.eye.to_parent(flat))
+
     def vary(self, rng: np.random.Generator) -> None:
+        """Make it a like scene, as another sensor might hear it."""
         cloud = self.cloud[rng.random(len(self.cloud.ages)) < rng.uniform(0.45, 1.3)]
         places, traits, eye = cloud.places, cloud.traits, cloud.eye
         if rng.random() < 0.5:
@@ -81,16 +97,23 @@ class CloudPairs(Pairs):
         seed = int(torch.randint(2**62, ())) if self._varied else int(rows[0])
         rng = np.random.default_rng(seed)
         for scene, number, *person in self.keys[rows]:
-            moment = self._moment(scene, number)
-            if self._varied:
-                moment.vary(rng)
+            moment = self._varied_moment(rng, scene, number, *person)
             made.append(self._example(moment, rng, *person))
         inputs, targets = zip(*made, strict=True)
         return tuple(map(torch.from_numpy, batched(inputs, self.grid))), torch.as_tensor(
             np.array(targets)
         )
 
-    def _moment(self, scene: int, number: int) -> _Moment:
+    def _varied_moment(
+        self, rng: np.random.Generator, scene: int, number: int, *picked: int
+    ) -> Moment:
+        moment = self.moment(scene, number)
+        if self._varied:
+            moment.vary(rng)
+        return moment
+
+    def moment(self, scene: int, number: int) -> Moment:
+        """Return a scene as it was at one of its moments."""
         scenes = self._scenes
         counts, last = scenes["counts"][scene], scenes["moments"][scene, number]
         first = max(last + 1 - round(SECONDS / self._period), 0)
@@ -101,7 +124,7 @@ class CloudPairs(Pairs):
         )
         pose, people = scenes["eyes"][scene, number].tolist(), scenes["people"][scene, number]
         cloud = Cloud(rows[:, :3], ages, rows[:, 3:], Pose(tuple(pose[:3]), tuple(pose[3:])), 0.0)
-        return _Moment(cloud, people[np.isfinite(people[:, 0])], scenes["masks"][scene, number])
+        return Moment(cloud, people[np.isfinite(people[:, 0])], scenes["masks"][scene, number])
 
     def _filmed(self) -> np.ndarray:
         """Say which moments of which scenes have a mask."""
@@ -111,7 +134,7 @@ class CloudPairs(Pairs):
         raise NotImplementedError
 
     def _example(
-        self, moment: _Moment, rng: np.random.Generator, person: int = 0
+        self, moment: Moment, rng: np.random.Generator, person: int = 0
     ) -> tuple[PointBatch, np.ndarray]:
         raise NotImplementedError
 
@@ -125,21 +148,14 @@ class PlanPairs(CloudPairs):
         return np.argwhere(self._filmed())
 
     def _example(
-        self, moment: _Moment, rng: np.random.Generator, person: int = 0
+        self, moment: Moment, rng: np.random.Generator, person: int = 0
     ) -> tuple[PointBatch, np.ndarray]:
+        if self._varied:
+            moment.flatten(rng)
         cloud, ground = moment.cloud, moment.cloud.ground
-        if self._varied and rng.random() < 0.04:
-            # Microphones in a row put every point in their own plane.
-            x, y, z = cloud.eye.from_parent(cloud.places).T
-            flat = np.column_stack([np.hypot(x, z), y, 0 * z])
-            cloud = replace(cloud, places=cloud.eye.to_parent(flat))
         targets, nearest = np.zeros((7, *self.grid), np.float32), np.full(self.grid, np.inf)
-        targets[5], fresh = 1, cloud.newest(0.4).places[:, :2]
-        if (unknown := (moment.mask[::8] == UNKNOWN).mean(axis=0) > 0.2).any():
-            # Where a camera told nothing, somebody may have been.
-            cells = ground.to_parent(np.dstack([detector.CENTRES, np.ones(self.grid)]))
-            columns = IMAGE_GRID.project(cloud.eye.from_parent(cells))[..., 0]
-            targets[5] = ~unknown[columns.clip(0, len(unknown) - 1).astype(int)]
+        fresh = cloud.newest(0.4).places[:, :2]
+        targets[5] = moment.shows(ground.to_parent(_CELLS))
         for row in moment.people:
             place = ground.from_parent(row[:3])
             offsets = place[:2] - detector.CENTRES
@@ -163,7 +179,7 @@ class SilhouettePairs(CloudPairs):
         return np.argwhere((people[..., _SHOWN] > 0.15) & self._filmed()[..., None])
 
     def _example(
-        self, moment: _Moment, rng: np.random.Generator, person: int = 0
+        self, moment: Moment, rng: np.random.Generator, person: int = 0
     ) -> tuple[PointBatch, np.ndarray]:
         people, (height, width) = moment.tracked(rng), moment.mask.shape
         square = silhouette.Square(moment.cloud, people[person], people)
@@ -198,7 +214,7 @@ class HistoryPairs(CloudPairs):
         )
 
     def _example(
-        self, moment: _Moment, rng: np.random.Generator, person: int = 0
+        self, moment: Moment, rng: np.random.Generator, person: int = 0
     ) -> tuple[PointBatch, np.ndarray]:
         cloud = moment.cloud
         if self._varied:

@@ -14,11 +14,13 @@ from ultrasonic_core.profile import SensorProfile, load_profile
 from ultrasonic_lab.cache import Cache
 from ultrasonic_lab.manifest import split_of
 from ultrasonic_lab.output_folder import output_folder
+from ultrasonic_lab.training.clouds import PlanPairs
 from ultrasonic_lab.training.dataset import recorded_dataset, sensor_of, simulated_dataset
 from ultrasonic_lab.training.export import export
 from ultrasonic_lab.training.methods import METHODS, Method, find_method
 from ultrasonic_lab.training.pairs import Pairs
 from ultrasonic_lab.training.validation import MEASURES, calibrate, score
+from ultrasonic_lab.training.verifier import add_verifier
 
 _SPLITS = ("train", "validation")
 
@@ -98,6 +100,8 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
     with output_folder(out) as folder:
         export(network, validation[[0, 1]][0], folder)
         write_document(card, folder / CARD)
+        if isinstance(pairs, PlanPairs):
+            add_verifier(folder, pairs, start, data)
     return card
 
 

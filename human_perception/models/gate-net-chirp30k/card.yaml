@@ -21,11 +21,13 @@ sensor:
   band: [20000.0, 40000.0]
   range: [0.3, 2.0]
   sync: direct
+  calibration: null
 tolerance:
   microphones: 0.0005
   emitter: 0.02
   share: 0.03
-training_data: 2000 simulated scenes, with the built-in motions and the library `motions`
-command: ultrasonic train detection --sensor chirp30k --scenes 2000 --motions motions
+training_data: 2000 simulated scenes, with the built-in motions and the library `motions`; then 3200 simulated scenes, with the built-in motions and the library `motions`
+command: ultrasonic train detection --sensor chirp30k --scenes 3200 --epochs 5 --motions motions --from gate-net
 scores:
-  simulated validation IoU of presence: 0.917
+  simulated validation IoU of presence, before: 0.902
+  simulated validation IoU of presence: 0.911

@@ -38,7 +38,7 @@ tolerance:
   microphones: 0.0005
   emitter: 0.02
   share: 0.03
-training_data: 3600 simulated scenes, with the built-in motions and the library `motions`
-command: ultrasonic train action --sensor array62k --scenes 3600 --motions motions
+training_data: 3600 simulated scenes, with the built-in motions and the library `motions`; then 6600 simulated scenes, with the built-in motions and the library `motions`
+command: ultrasonic train action --sensor array62k --scenes 6600 --epochs 5 --motions motions --from history-net
 scores:
-  simulated validation accuracy: 0.767
+  simulated validation accuracy, given each person's place: 0.785

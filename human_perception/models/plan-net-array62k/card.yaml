@@ -34,8 +34,10 @@ sensor:
   band: [57000.0, 67000.0]
   range: [0.3, 4.0]
   sync: direct
+  calibration: null
 tolerance: null
-training_data: 3600 simulated scenes, with the built-in motions and the library `motions`
-command: ultrasonic train detection --sensor array62k --scenes 3600 --motions motions
+training_data: 3600 simulated scenes, with the built-in motions and the library `motions`; then 8100 simulated scenes, with the built-in motions and the library `motions`
+command: ultrasonic train detection --sensor array62k --scenes 8100 --epochs 3 --motions motions --from plan-net
 scores:
-  simulated validation IoU of presence: 0.76
+  simulated validation IoU of presence, before: 0.731
+  simulated validation IoU of presence: 0.768

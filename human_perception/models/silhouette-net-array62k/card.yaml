@@ -38,7 +38,7 @@ tolerance:
   microphones: 0.0005
   emitter: 0.02
   share: 0.03
-training_data: 3600 simulated scenes, with the built-in motions and the library `motions`
-command: ultrasonic train segmentation --sensor array62k --scenes 3600 --motions motions
+training_data: 3600 simulated scenes, with the built-in motions and the library `motions`; then 6600 simulated scenes, with the built-in motions and the library `motions`
+command: ultrasonic train segmentation --sensor array62k --scenes 6600 --epochs 3 --motions motions --from silhouette-net
 scores:
-  simulated validation IoU: 0.593
+  simulated validation IoU, given each person's place: 0.607

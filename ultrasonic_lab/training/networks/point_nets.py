@@ -92,7 +92,7 @@ class SilhouetteNet(nn.Module):
 class Classifier(nn.Module):
     """Convolutions over `(examples, widths[0], time, space)`, pooled into a logit per label."""
 
-    def __init__(self, *widths: int, stride: int = 1) -> None:
+    def __init__(self, *widths: int, stride: int = 1, classes: int = len(LABELS)) -> None:
         super().__init__()
         first, second, third = widths[1:]
         self.body = nn.Sequential(
@@ -100,7 +100,7 @@ class Classifier(nn.Module):
             convolutions(first, second, second, stride=2),
             convolutions(second, third, third, stride=2),
         )
-        self.head = nn.Sequential(nn.Dropout(0.3), nn.Linear(2 * third, len(LABELS)))
+        self.head = nn.Sequential(nn.Dropout(0.3), nn.Linear(2 * third, classes))
         self.temperature = nn.Buffer(torch.ones(()))
         """Fitted after training, so that the scores are probabilities."""
 
@@ -112,7 +112,7 @@ class Classifier(nn.Module):
 
 
 class HistoryNet(nn.Sequential):
-    """Tells a person's action from their points."""
+    """Tells a person's action from their points, or with two `classes`, whether it is a person."""
 
-    def __init__(self) -> None:
-        super().__init__(Painter(action.GRID, 64, 48), Classifier(48, 40, 64, 96))
+    def __init__(self, classes: int = len(LABELS)) -> None:
+        super().__init__(Painter(action.GRID, 64, 48), Classifier(48, 40, 64, 96, classes=classes))
