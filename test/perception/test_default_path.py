@@ -4,10 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from rigs import ARRAY, CHIRP, changed, square_array
+from rigs import ARRAY, CHIRP, changed, room_scene, square_array
 
 from human_perception.action.recogniser import Recogniser
+from human_perception.cloud import CloudMemory
+from human_perception.model import ModelChoice
 from human_perception.segmentation.segmenter import Segmenter
+from human_perception.tracking.detector import Detection
+from human_perception.tracking.verifier import verified
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.pose import ORIGIN
@@ -163,3 +167,16 @@ def test_the_papers_methods_are_shipped_and_chosen_by_name():
     labelling = Pipeline(recogniser=Recogniser(Path("vgg")))
     results = run(somebody(1.2, 0, "kicking"), profile=CHIRP, pipeline=labelling, seconds=2)
     assert labelling.recogniser.model.card.method == "vgg" and results[-1][2].actions
+
+
+def test_the_verifier_only_lowers_and_doubts_a_coat_stand_more_than_a_person():
+    driving = {"legs": [{"seconds": 3, "speed": 0.3}], "vibration": 1}
+    things = [{"kind": "coat-stand", "at": (2.4, -0.7)}]
+    simulator = Simulator(room_scene(2, (2.4, 0.7), robot=driving, furniture=things), ARRAY)
+    beamformer, memory = Beamformer(), CloudMemory()
+    for ping in simulator.pings():
+        memory.add(beamformer(ping), simulator.odometry(ping.sequence) @ ping.rig.mount)
+    found = [Detection(np.array([2.4, y, 1.1]), 1.7, 0.7) for y in (0.7, -0.7)]
+    verifier = ModelChoice("detection").for_sensor(ARRAY).verifier
+    person, stand = (each.probability for each in verified(verifier, found, memory.cloud()))
+    assert person == pytest.approx(0.7) and stand < 0.5
