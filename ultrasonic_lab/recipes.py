@@ -32,6 +32,7 @@ MOMENTS = np.linspace(0.4, 3.0, 14)
 _DECOYS = {"chair": 2.0, "table": 1, "pillar": 1, "shelf": 1, "coat-stand": 4}
 _DECOYS |= {"cart": 1.5, "door": 1.5, "fan": 1.5}
 _SOME_DECOYS = _DECOYS | {"chair": 6, "table": 4, "pillar": 3, "shelf": 3}
+_UPRIGHT, _BREATHER_SEEDS = ("standing", "standing", "sitting"), 600_000
 _DECOY_SEEDS, _REMIXED_SEEDS, _NEIGHBOUR_SEEDS = 300_000, 400_000, 500_000
 
 
@@ -171,6 +172,21 @@ class Remixed(Clouds):
         people = (1, 2, 2, 3, 3, 3, 4)
         mix = Mix(MOMENTS[-1], people, (0.2, 0.9), 0.35, captured=0.95, clutter=_SOME_DECOYS)
         return random_scene(seed + _REMIXED_SEEDS, self.profile, mix, self.motions)
+
+
+class Breathers(Clouds):
+    """The same of people who keep so still that little but the chest shows, as compact as a fan."""
+
+    def scene(self, seed: int) -> Scene:
+        """Draw a scene."""
+        rng, mix = np.random.default_rng([seed, 6]), Mix(MOMENTS[-1], (1, 2, 2, 3), (0.2, 0.9))
+        scene, people = random_scene(seed + _BREATHER_SEEDS, self.profile, mix), []
+        for actor in scene.people:
+            first = actor.acts[0]
+            label = first.label if first.label == "lying-down" else rng.choice(_UPRIGHT)
+            act = Act(label=label, seconds=4, facing=first.facing or rng.uniform(0, 360))
+            people.append(actor.changed(acts=[act], restless=max(rng.uniform(-0.2, 0.15), 0)))
+        return scene.changed(people=people)
 
 
 class Decoys(Clouds):

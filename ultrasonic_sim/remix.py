@@ -37,7 +37,7 @@ _LEGS = _joints("l_knee", "l_ankle", "r_knee", "r_ankle")
 _TRUNK, _ANKLES = _joints("spine", "chest", "neck"), _joints("l_ankle", "r_ankle")
 _LOOSENESS = np.zeros((len(JOINTS), 1))
 """Radians by which each bone may differ from one person to the next."""
-_LOOSENESS[_ARMS], _LOOSENESS[_LEGS], _LOOSENESS[_TRUNK] = 0.16, 0.05, 0.05
+_LOOSENESS[np.ravel(_ARMS)], _LOOSENESS[_LEGS], _LOOSENESS[_TRUNK] = 0.16, 0.05, 0.05
 _FIDGETS = {"lying-down": (0.002, 0.05), "sitting": (0.005, 0.3), "standing": (0.005, 0.3)}
 """The share of that by which they differ from one second to the next."""
 

@@ -9,8 +9,9 @@ LIT = (
     "crosstalk: another sensor of nearly the same period lights the room, which would make ghosts; "
     "give one of them another period or band"
 )
-_MEMORY = 4_000_000_000
-"""Nanoseconds. A wandering pulse is outside the range gate for half the time."""
+_SURE, _UNSURE = 4_000_000_000, 400_000_000
+"""Nanoseconds for which a sign holds. A wandering pulse is outside the range gate for half the
+time. Without a pulse that is surely foreign, it may be somebody who sways evenly for a moment."""
 
 
 class Neighbours:
@@ -19,17 +20,16 @@ class Neighbours:
     def __init__(self) -> None:
         self.news = ""
         self._lit: deque[bool] = deque(maxlen=5)
-        self._when: dict[str, int | None] = {LIT: None, HEARD: None}
+        self._spans = {LIT: range(0), HEARD: range(0)}
 
     def listen(self, frame: Frame, moving: bool) -> None:
         """Take in a frame. From a robot that is `moving` slowly, the room itself turns steadily."""
         signs = Foreign.NONE if moving and Foreign.STEADY in frame.foreign else frame.foreign
         self._lit.append(Foreign.ROOM in signs)
+        now = frame.stamp
         if Foreign.PULSE in signs:
-            self._when[HEARD] = frame.stamp
+            self._spans[HEARD] = range(now, now + _SURE)
+        sure = now in self._spans[HEARD]
         if sum(self._lit) >= 3:
-            self._when[LIT] = frame.stamp
-        recent = (
-            n for n, t in self._when.items() if t is not None and 0 <= frame.stamp - t < _MEMORY
-        )
-        self.news = next(recent, "")
+            self._spans[LIT] = range(now, now + (_SURE if sure else _UNSURE))
+        self.news = next((news for news, span in self._spans.items() if now in span), "")

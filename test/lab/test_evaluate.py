@@ -185,7 +185,7 @@ def test_bad_predictions_are_named(tmp_path, capsys, arrays, cause):
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
-        ("", "one of the two"),
+        ("", "one of the three"),
         ("--benchmark v0", "v1"),
         ("--benchmark v1 --suite outdoors", "turtlebot"),
         ("--benchmark v1 --suite fixed --action-model vgg", "trained for chirp30k"),

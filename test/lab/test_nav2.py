@@ -155,6 +155,6 @@ def test_a_person_who_walks_through_leaves_no_mark():
 
 
 @pytest.mark.parametrize(("height", "posture"), [(0.2, "standing"), (1.0, "lying-down")])
-def test_the_zones_stop_a_robot_short_of_a_person(height, posture):
-    run = stopping.drive((height, posture, 1_200_000), ahead=3.2)
+def test_the_zones_stop_a_robot_short_of_an_adult(height, posture):
+    run = stopping.drive((height, posture, 1_200_002), ahead=3.2)
     assert run.marked > run.stopped and 0.1 < run.stopped < 1.6

@@ -58,7 +58,7 @@ def label(pings: Iterable[Ping], odometry: Odometry, evidence: Evidence, out: Pa
             names = [
                 action_at(evidence.notes, t, p.id if evidence.camera else None) for p in people
             ]
-            scores = [np.equal(LABELS, name or "").astype(np.float32) for name in names]
+            scores = [np.array([name == each for each in LABELS], np.float32) for name in names]
             actions = tuple(Action(p.id, each) for p, each in zip(people, scores, strict=True))
             stamped = ping.rig, ping.stamp, ping.sequence
             truth = Truth(*stamped, actions, tuple(people), mask, base, frame_id=odometry.frame_id)

@@ -10,7 +10,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile, load_profile
 from ultrasonic_lab.cache import Cache, Examples, digest, joined
 from ultrasonic_lab.manifest import Recording
-from ultrasonic_lab.recipes import Clouds, Decoys, Echoes, Images, Neighbours, Remixed
+from ultrasonic_lab.recipes import Breathers, Clouds, Decoys, Echoes, Images, Neighbours, Remixed
 from ultrasonic_lab.recorded import recorded_examples
 from ultrasonic_lab.training.clouds import HistoryPairs, PlanPairs, SilhouettePairs
 from ultrasonic_lab.training.pairs import Pairs, enveloped
@@ -25,7 +25,9 @@ def _shares(task: Task, input: Input) -> dict[Any, int]:
     """Return the recipes, each with its share of the scenes."""
     if input != "points":
         return {Images if input == "sound-image" else Echoes: 1}
-    return {Clouds: 12, Remixed: 10} | ({Decoys: 4, Neighbours: 1} if task == "detection" else {})
+    return {Clouds: 12, Remixed: 10} | (
+        {Decoys: 4, Neighbours: 1, Breathers: 3} if task == "detection" else {}
+    )
 
 
 def simulated_dataset(
