@@ -36,8 +36,8 @@ sensor:
   sync: direct
   calibration: null
 tolerance: null
-training_data: 3600 simulated scenes, with the built-in motions and the library `motions`; then 8100 simulated scenes, with the built-in motions and the library `motions`
-command: ultrasonic train detection --sensor array62k --scenes 8100 --epochs 3 --motions motions --from plan-net
+training_data: 3600 simulated scenes, with the built-in motions and the library `motions`; then 8100 simulated scenes, with the built-in motions and the library `motions`; then 3000 simulated scenes, with the built-in motions and the library `motions`
+command: ultrasonic train detection --sensor array62k --scenes 3000 --epochs 1 --motions motions --from plan-net
 scores:
-  simulated validation IoU of presence, before: 0.731
-  simulated validation IoU of presence: 0.768
+  simulated validation IoU of presence, before: 0.744
+  simulated validation IoU of presence: 0.757
