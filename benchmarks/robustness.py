@@ -19,8 +19,9 @@ from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.scoring.predictions import run
 from ultrasonic_lab.scoring.report import score_table
 from ultrasonic_lab.scoring.scores import Results
-from ultrasonic_lab.scoring.sources import Models, score_scene
+from ultrasonic_lab.scoring.sources import score_scene
 from ultrasonic_lab.scoring.tally import SCORED_FROM, Outcome, Tally
+from ultrasonic_lab.stages import Models
 from ultrasonic_lab.table import Table
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.random_scene import Mix
@@ -71,7 +72,7 @@ def outcomes(library: MotionLibrary | None, seed: int) -> dict[str, Outcome]:
     found = {}
     for name, heard in conditions.items():
         tally = Tally(str(seed), {})
-        for ping, prediction in run(Models().pipeline(Odometry(), lambda: None), heard):
+        for ping, prediction in run(Models().pipeline(Odometry()), heard):
             if ping.sequence in truths:
                 tally.add(ping.stamp * 1e-9, truths[ping.sequence], prediction)
         found[name] = tally.outcome()

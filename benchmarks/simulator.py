@@ -4,14 +4,15 @@ A ping's time includes posing the world, tracing, rendering, noise and condition
 scene and drawing the truth are timed apart. Each figure is the median over the scenes.
 """
 
+from timing import scenes
+
+# isort: split
+
 import statistics
 import time
-from itertools import count, islice
-
-from threadpoolctl import threadpool_limits
+from itertools import islice
 
 from ultrasonic_core.profile import SensorProfile, load_profile
-from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 
@@ -45,16 +46,12 @@ def main() -> None:
     print("| --- | --- | --- | --- | --- | --- |")
     for sensor, people, driving in CASES:
         profile = load_profile(sensor)
-        mix = Mix(seconds=PINGS * profile.period, people=(people,), driving=driving)
-        drawn = (random_scene(seed, profile, mix) for seed in count())
-        # A random scene leaves out whoever finds no room.
-        scenes = list(islice((scene for scene in drawn if len(scene.people) == people), SCENES))
-        Simulator(scenes[0], profile).ping(0)
-        times = zip(*(milliseconds(scene, profile) for scene in scenes), strict=True)
+        drawn = list(islice(scenes(profile, people, PINGS * profile.period, driving), SCENES))
+        Simulator(drawn[0], profile).ping(0)
+        times = zip(*(milliseconds(scene, profile) for scene in drawn), strict=True)
         cells = " | ".join(f"{statistics.median(column):.2f} ms" for column in times)
         print(f"| {sensor} | {people} | {'driving' if driving else 'still'} | {cells} |")
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()

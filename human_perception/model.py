@@ -34,6 +34,8 @@ class Model:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 4
+        # The number of points changes with every ping, and a plan would be kept for each.
+        options.enable_mem_pattern = False
         try:
             graph = (self.folder / GRAPH).read_bytes()
             return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
@@ -61,8 +63,10 @@ class Model:
 
 
 @cache
-def _shipped() -> list[Model]:
-    return [Model(card.parent) for card in sorted(SHIPPED.glob(f"*/{CARD}"))]
+def _shipped(method: str = "*") -> list[Model]:
+    """Return the shipped models of a method, whose folders are named after it."""
+    cards = sorted(SHIPPED.glob(f"*/{CARD}"))
+    return [Model(c.parent) for c in cards if method in ("*", c.parent.name.rpartition("-")[0])]
 
 
 class ModelChoice:
@@ -70,12 +74,13 @@ class ModelChoice:
 
     def __init__(self, task: Task, name: Path | None = None) -> None:
         self._named = name is not None
-        shipped = [model for model in _shipped() if model.card.task == task]
         methods = [str(name)] if name else DEFAULT_METHODS[task]
-        self.models = [model for model in shipped if model.card.method in methods]
+        self.models = [m for method in methods for m in _shipped(method) if m.card.task == task]
         if name and (name.exists() or not self.models):
             if not name.exists():
-                known = ", ".join(sorted({model.card.method for model in shipped}))
+                known = ", ".join(
+                    sorted({m.card.method for m in _shipped() if m.card.task == task})
+                )
                 raise InputError(f"{name}: no such model folder; shipped for {task}: {known}")
             self.models = [Model(name / task if (name / task / CARD).exists() else name)]
             if (found := self.models[0].card.task) != task:

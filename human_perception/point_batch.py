@@ -35,21 +35,24 @@ def placed(
     row, column = np.floor(rows), np.floor(columns)
     inside = (row >= 0) & (row < grid[0]) & (column >= 0) & (column < grid[1])
     own = [row * grid[1] + column, 2 * (rows - row) - 1, 2 * (columns - column) - 1]
-    own += [ages - 1, 2 * np.exp(-ages / _FRESH_SECONDS), *features]
-    points = np.empty((len(ages), len(own) + cloud.traits.shape[1]), np.float32)
-    points[:, : len(own)], points[:, len(own) :] = np.transpose(own), cloud.traits
-    points = points[inside]
+    own += [ages - 1, 2 * np.exp(ages * (-1 / _FRESH_SECONDS)), *features]
+    points = np.array([*own, *cloud.traits.T], np.float32)
+    if not inside.all():
+        points = points.compress(inside, axis=1)
     # The first trait is a level, which the sensor's unknown gain shifts.
-    points[:, len(own)] -= points[:, len(own)].sum() / max(len(points), 1)
-    return PointBatch(points, np.array([[*context, *cloud.mount]], np.float32))
+    points[len(own)] -= points[len(own)].sum() / max(points.shape[1], 1)
+    return PointBatch(points.T, np.array([[*context, *cloud.mount]], np.float32))
 
 
 def batched(examples: Sequence[PointBatch], grid: tuple[int, int]) -> PointBatch:
     """Join single examples."""
-    points = np.vstack([example.points for example in examples])
-    counts = [len(example.points) for example in examples]
-    points[:, 0] += np.repeat(np.arange(len(examples)) * grid[0] * grid[1], counts)
-    return PointBatch(points, np.vstack([example.context for example in examples]))
+    count, start = sum(len(example.points) for example in examples), 0
+    points = np.empty((count, examples[0].points.shape[1]), np.float32)
+    for index, (own, _) in enumerate(examples):
+        rows = points[start : (start := start + len(own))]
+        rows[:] = own
+        rows[:, 0] += index * grid[0] * grid[1]
+    return PointBatch(points, np.concatenate([example.context for example in examples]))
 
 
 def around(
@@ -59,21 +62,24 @@ def around(
 
     Depth runs away from the sensor, and width to the left of that.
     """
-    x, y = (cloud.places[:, axis] - person.position[axis] for axis in (0, 1))
-    vx, vy = person.velocity[:2]
-    gaps = np.minimum(x**2 + y**2, (x + vx * cloud.ages) ** 2 + (y + vy * cloud.ages) ** 2)
-    near = np.flatnonzero(gaps < _REACH**2)
-    cloud, offsets = cloud[near], x[near] + 1j * y[near]
-    away = complex(*(person.position - cloud.eye.position)[:2])
-    turn = away.conjugate() / max(abs(away), 1e-6)
-    offsets, velocity = offsets * turn, complex(vx, vy) * turn
-    carried, rival = offsets + velocity * cloud.ages, np.full(len(near), _REACH)
+    (px, py, pz), (vx, vy, _) = person.position.tolist(), person.velocity.tolist()
+    x, y = (np.subtract(*pair).astype("f4") for pair in zip(cloud.places.T, (px, py), strict=False))
+    gaps = x**2 + y**2
+    if vx or vy:
+        gaps = np.minimum(gaps, (x + vx * cloud.ages) ** 2 + (y + vy * cloud.ages) ** 2)
+    (near,) = (gaps < _REACH**2).nonzero()
+    cloud, x, y = cloud[near], x[near], y[near]
+    rival = np.full(len(near), _REACH**2, np.float32)
     for other in everybody:
         if other is not person:
-            then = other.position[:2] - cloud.ages[:, None] * other.velocity[:2]
-            rival = np.minimum(rival, np.hypot(*(cloud.places[:, :2] - then).T))
-    features = [2 * part for each in (offsets, carried) for part in (each.real, each.imag)]
-    features += [2 * (cloud.places[:, 2] - cloud.floor - 1), 2 * (_REACH - rival)]
-    height = person.position[2] - cloud.floor
-    context = [abs(away) - 2, height, velocity.real, velocity.imag, abs(velocity)]
+            (ox, oy, _), (ux, uy, _) = other.position.tolist(), other.velocity.tolist()
+            gaps = (x + (px - ox) + ux * cloud.ages) ** 2 + (y + (py - oy) + uy * cloud.ages) ** 2
+            rival = np.minimum(rival, gaps)
+    away = complex(px - cloud.eye.position[0], py - cloud.eye.position[1])
+    turn = away.conjugate() / max(abs(away), 1e-6)
+    offsets, velocity = (x + 1j * y) * (2 * turn), complex(vx, vy) * turn
+    carried = offsets + 2 * velocity * cloud.ages
+    features = [offsets.real, offsets.imag, carried.real, carried.imag]
+    features += [2 * (cloud.places[:, 2] - (cloud.floor + 1)), 2 * (_REACH - np.sqrt(rival))]
+    context = [abs(away) - 2, pz - cloud.floor, velocity.real, velocity.imag, abs(velocity)]
     return cloud, features, context

@@ -2,22 +2,22 @@
 
 import logging
 from dataclasses import replace
+from functools import cache, partial
 from itertools import compress
-
-import numpy as np
+from typing import Any
 
 from ultrasonic_beamformer.blockage import Blockage
 from ultrasonic_beamformer.crosstalk import Crosstalk
 from ultrasonic_beamformer.heat_map import HeatMapper
 from ultrasonic_beamformer.microphones import Microphones
 from ultrasonic_beamformer.points import PointFinder
-from ultrasonic_beamformer.range_gate import RangeGate
+from ultrasonic_beamformer.range_gate import Levels, RangeGate
 from ultrasonic_beamformer.reflected_wave import reflected_wave
 from ultrasonic_beamformer.scan import Scanner
 from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map, sound_image
 from ultrasonic_core.compression import PulseCompressor
-from ultrasonic_core.detection import cell_power
 from ultrasonic_core.echo_memory import EchoMemory
+from ultrasonic_core.errors import InputError
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.health import Report, listed
 from ultrasonic_core.ping import Ping, Rig
@@ -56,32 +56,33 @@ class Beamformer:
         first = self._rig is None
         if ping.rig != self._rig:
             self._configure(ping.rig)
-        echoes = self._compressor(ping.samples.astype(np.float32)) * np.float32(ping.scale)
-        ahead = echoes[:, : self._cells].mean(axis=0)
-        frame = Frame(ping.rig, ping.stamp, ping.sequence, ahead, self._gate.cell_path / 2)
-        if self._heat:
-            if self.image_wanted:
-                frame = replace(frame, image=self._image(self._heat, ping))
+        echoes = self._compressor(ping.samples, ping.scale)
+        ahead = echoes[:, : self._cells].sum(axis=0) / len(echoes)
+        made: dict[str, Any] = {}
+        if len(echoes) > 1:
+            self._learn_room(ping)
+            if self.image_wanted and (mapper := self._mapper()):
+                empty = self.reference.heat if self.reference else None
+                made["image"] = sound_image(mapper(ping), empty)
             # A dead microphone would split a reflector in two.
             if self._microphones.listen(echoes, ping.rig.profile.period):
                 self._listen_with(ping.rig)
             if self._points and not self._microphones.alive.all():
                 echoes = echoes[self._microphones.alive]
         else:
-            frame = replace(frame, wave=reflected_wave(ping))
+            made["wave"] = reflected_wave(ping)
+        heard = Levels(self._gate, echoes)
         if self._points:
             # At the first ping nothing has moved yet. After a gap or a change, anything may have.
             if (past := self._memory(ping, echoes)) or first:
-                frame = replace(frame, moving=self._points.moving(echoes, *past or (echoes,) * 2))
+                made["moving"] = self._points.moving(heard, *past or (echoes,) * 2)
             if self.points_wanted:
-                points = self._points(echoes)
-                frame = replace(frame, points=points, scan=self._scanner(points))
-        noise = self._gate.noise(power := cell_power(echoes))
-        if self._points:
-            frame = replace(frame, foreign=self._crosstalk(ping, self._gate, echoes, noise))
-        blocked = self._blockage(ping, self._gate, power, noise) and not self.open_space
-        self._fault = self._deaf or _BLOCKED * blocked
-        return replace(frame, fault=self._fault)
+                made["points"] = self._points(heard)
+                made["scan"] = self._scanner(made["points"])
+            made["foreign"] = self._crosstalk(ping, heard)
+        blocked = self._blockage(ping, heard) and not self.open_space
+        made["fault"] = self._fault = self._deaf or _BLOCKED * blocked
+        return Frame(ping.rig, ping.stamp, ping.sequence, ahead, self._gate.cell_path / 2, **made)
 
     def check(self, report: Report) -> None:
         """Tell of the sensor."""
@@ -90,12 +91,11 @@ class Beamformer:
         report.warnings += [f"dead microphones: {dead}"] * bool(dead)
         report.values["reference map"] = "yes" if self.reference else "no"
 
-    def _image(self, heat: HeatMapper, ping: Ping) -> np.ndarray:
+    def _learn_room(self, ping: Ping) -> None:
         if self.reference is None and self._reference_seconds > 0:
             self._empty_room.append(ping)
             if len(self._empty_room) * ping.rig.profile.period >= self._reference_seconds:
                 self.reference, self._empty_room = reference_map(self._empty_room), []
-        return sound_image(heat(ping), self.reference.heat if self.reference else None)
 
     def _configure(self, rig: Rig) -> None:
         profile = rig.profile
@@ -106,12 +106,12 @@ class Beamformer:
         self._compressor = PulseCompressor(profile, rig.gate_samples, bandwidth)
         self._gate = RangeGate(rig, self._compressor)
         self._cells = int(2 * profile.range[1] / self._gate.cell_path) + 1
-        self._heat = HeatMapper(rig) if profile.channels > 1 else None
+        self._mapper = cache(partial(_mapper, rig))
         if not (self._rig and rig.same_sensor(self._rig)):
             self._microphones = Microphones(profile.channels)
         self._rig, self._empty_room, self._deaf = rig, [], ""
         self._points: PointFinder | None = None
-        if self._heat:
+        if profile.channels > 1:
             self._listen_with(rig)
 
     def _listen_with(self, rig: Rig) -> None:
@@ -134,3 +134,11 @@ class Beamformer:
                 "every direction sounds like another"
             )
         logger.warning("No points or scan: %s.", self._deaf)
+
+
+def _mapper(rig: Rig) -> HeatMapper | None:
+    try:
+        return HeatMapper(rig)
+    except InputError as error:
+        logger.warning("No images: %s.", error)
+        return None

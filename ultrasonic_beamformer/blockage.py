@@ -4,7 +4,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 from scipy.special import gammainccinv
 
-from ultrasonic_beamformer.range_gate import RangeGate
+from ultrasonic_beamformer.range_gate import Levels
 from ultrasonic_core.ping import Emission, follows
 
 _BY_CHANCE = 1e-5
@@ -23,14 +23,11 @@ class Blockage:
         self._last: Emission | None = None
         self._before = np.zeros(0, bool)
 
-    def __call__(
-        self, ping: Emission, gate: RangeGate, power: np.ndarray, noise: np.ndarray
-    ) -> bool:
-        """Take in each cell's power and noise, and say whether the sensor is blocked."""
-        channels = ping.rig.profile.channels
-        noise = noise * gammainccinv(channels, _BY_CHANCE) / channels
-        floor = np.maximum(gate.sidelobes(power), _OVER_RINGING * gate.ringing(power))
-        floor = np.maximum(noise, floor[: len(noise)])
+    def __call__(self, ping: Emission, heard: Levels) -> bool:
+        """Take in a ping's echoes, and say whether the sensor is blocked."""
+        gate, power, channels = heard.gate, heard.power, len(heard.echoes)
+        noise = heard.noise * (gammainccinv(channels, _BY_CHANCE) / channels)
+        floor = np.maximum(noise, heard.over(_OVER_RINGING * heard.ringing))
         echoes = np.where(power[: len(floor)] > floor, power[: len(floor)], 0)
         steady = echoes
         if not (self._last and follows(ping, self._last, 10)):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ultrasonic_beamformer.foreign_pulses import Turning, Wandering
-from ultrasonic_beamformer.range_gate import RangeGate
+from ultrasonic_beamformer.range_gate import Levels, RangeGate
 from ultrasonic_core.detection import cell_power
 from ultrasonic_core.frame import Foreign
 from ultrasonic_core.ping import Emission, follows
@@ -24,11 +24,10 @@ class Crosstalk:
         self._last: Emission | None = None
         self._echoes = np.zeros(0, np.complex64)
 
-    def __call__(
-        self, ping: Emission, gate: RangeGate, echoes: np.ndarray, noise: np.ndarray
-    ) -> Foreign:
-        """Take in `(microphones, cells)` echoes, and the noise's power in those of the gate."""
-        echoes = echoes[:, : len(noise)]
+    def __call__(self, ping: Emission, heard: Levels) -> Foreign:
+        """Take in a ping's echoes."""
+        gate, noise = heard.gate, heard.noise
+        echoes = heard.echoes[:, : len(noise)]
         if not (self._last and follows(ping, self._last) and self._echoes.shape == echoes.shape):
             self._echoes, self._before = echoes, np.zeros_like(echoes)
             self._turning, self._wandering = Turning(len(noise)), Wandering()
@@ -39,8 +38,8 @@ class Crosstalk:
         power = cell_power(change)
         before, loud, cell = self._before, power > _LOUD * noise, int(power.argmax())
         # Each cell at unit power, unless it is faint, so that every echo has one voice.
-        now = self._before = change / np.sqrt(power + _FAINT * noise)
-        turn = (now * before.conj()).mean(axis=0)
+        now = self._before = change * (power + _FAINT * noise) ** -0.5
+        turn = (now * before.conj()).sum(axis=0) / len(now)
         self._turning.add(turn * power, loud & (np.abs(turn) > _PURE))
         runs = self._turning.runs
         if loud[cell] and self._wandering(gate, change, power, cell):
@@ -51,6 +50,8 @@ class Crosstalk:
             lag = cell - int(near[np.abs(now[:, cell] @ before[:, near].conj()).argmax()])
             turn = (now * np.roll(before, lag, axis=1).conj()).mean(axis=0)
             return Foreign.PULSE | _echoed(gate, turn, cell, _APART_METRES)
+        if runs.max() < _BRIEFLY:
+            return Foreign.NONE
         if runs.max() >= _LONG:
             return (
                 Foreign.STEADY

@@ -7,14 +7,17 @@ from ultrasonic_core.ping import Rig
 _ALIAS = 0.985
 """Two directions whose steering vectors share this much power cannot be told apart."""
 _WIDEST = np.sin(np.radians(70))
+_BOTH = np.ones(2, np.float32)
 
 
 def _forward(sines: np.ndarray) -> np.ndarray:
     """Complete `(n, 2)` leftward and upward direction cosines to unit vectors."""
-    squared, units = sines[:, :1] ** 2 + sines[:, 1:] ** 2, np.empty((len(sines), 3))
-    units[:, :1] = np.sqrt(np.maximum(1 - squared, 0))
-    units[:, 1:] = sines / np.sqrt(np.maximum(squared, 1))
-    return units
+    squared, units = (sines * sines) @ _BOTH, np.empty((3, len(sines)), np.float32)
+    units[0], units[1:] = 1 - squared, sines.T
+    if squared.max(initial=0) > 1:
+        units[0], units[1:] = np.maximum(units[0], 0), sines.T / np.sqrt(np.maximum(squared, 1))
+    np.sqrt(units[0], out=units[0])
+    return units.T
 
 
 class DirectionFinder:
@@ -29,18 +32,23 @@ class DirectionFinder:
         _, extents, axes = np.linalg.svd(self._phases[:, 1:], full_matrices=False)
         spreads = extents / np.sqrt(len(self._phases))
         # An axis along which the phase hardly changes measures nothing.
-        self._axes = axes[spreads > 0.2]
+        self._axes = axes[spreads > 0.2].astype(np.float32)
         self._spreads = spreads[spreads > 0.2]
+        self._longest = (0.5 / self._spreads).astype(np.float32)
+        self._slopes = np.ascontiguousarray(self._phases.T, np.float32)
         self._flat = np.abs(self._phases[:, 0]).max() < 0.05
-        self._unmixing = np.linalg.pinv(self._phases[:, 1:] @ self._axes.T).T
+        self._unmixing = np.linalg.pinv(self._phases[:, 1:] @ self._axes.T).T.astype(np.float32)
         self._average = np.full((len(self._phases), 1), 1 / len(self._phases), np.complex64)
         self._scan = self._lattice(0.5)
         self._scan_weights = np.ascontiguousarray(self.steering(self._scan).conj().T)
         self._grating_lobes = self._find_grating_lobes()
+        # A grating lobe's skirt still reaches in from a little outside the visible directions.
+        reach = 1 + np.sqrt(1 - _ALIAS) / self._spreads.max(initial=1.0)
+        self._margins = (self._grating_lobes**2).sum(axis=1, keepdims=True) - reach**2
 
     def steering(self, directions: np.ndarray, pitch: np.ndarray | float = 1.0) -> np.ndarray:
         """Return `(n, microphones)` plane waves, at `pitch` times the carrier's frequency."""
-        phases = ((directions @ self._phases.T).T * pitch).T.astype(np.float32)
+        phases = (directions.T * pitch).T @ self._slopes
         waves = np.empty(phases.shape, np.complex64)
         waves.real, waves.imag = np.cos(phases), np.sin(phases)
         return waves
@@ -54,11 +62,10 @@ class DirectionFinder:
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return better directions, and the `(n, microphones)` waves that they explain."""
         for _ in range(steps):
-            aligned = snapshots * self.steering(directions, pitch).conj()
-            mean = aligned @ self._average
-            errors = (aligned * mean.conj()).imag / (np.abs(mean) ** 2 + 1e-30)
+            aligned = snapshots * self.steering(directions, -pitch)
+            errors = (aligned * (1 / (aligned @ self._average + 1e-30))).imag
             step = self._step(errors, directions) / pitch[:, None]
-            step = np.minimum(np.maximum(step, -0.5 / self._spreads), 0.5 / self._spreads)
+            step = np.minimum(np.maximum(step, -self._longest), self._longest)
             directions = _forward(directions[:, 1:] + step @ self._axes)
         steering = self.steering(directions, pitch)
         return directions, steering * ((snapshots * steering.conj()) @ self._average)
@@ -74,17 +81,10 @@ class DirectionFinder:
 
     def in_view(self, directions: np.ndarray) -> np.ndarray:
         """Say which `(n, 3)` directions no other direction can pass for."""
-        sines = directions[:, 1:] @ self._axes.T
-        aliases = sines[:, None] + self._grating_lobes
-        ambiguous = (np.einsum("ijk,ijk->ij", aliases, aliases) < self._alias_reach**2).any(axis=1)
-        return (
-            ~ambiguous & (np.einsum("ij,ij->i", sines, sines) < _WIDEST**2) & bool(len(self._axes))
-        )
-
-    @property
-    def _alias_reach(self) -> float:
-        """How far outside the visible directions a grating lobe's skirt still reaches in."""
-        return 1 + float(np.sqrt(1 - _ALIAS) / self._spreads.max(initial=1.0))
+        sines = self._axes @ directions[:, 1:].T
+        squared = (sines * sines).sum(axis=0)
+        nearest = (2 * self._grating_lobes @ sines + self._margins).min(axis=0, initial=0)
+        return (squared + nearest >= 0) & (squared < _WIDEST**2) & bool(len(self._axes))
 
     def _steps(self, phase: float, reach: float) -> np.ndarray:
         """Return a box of direction cosines, `(..., axes)`, `phase` RMS radians apart."""

@@ -23,6 +23,9 @@ class Turning:
 
     def add(self, turn: np.ndarray, clear: np.ndarray) -> None:
         """Take in each cell's change times the last one's conjugate, and where that is `clear`."""
+        if not clear.any():
+            self.runs[:], self._first = 0, turn
+            return
         ratio = turn / (self._first + 1e-30)
         even = clear & (np.abs(ratio) > _LEVEL) & (np.abs(ratio) < 1 / _LEVEL)
         even &= np.abs(np.angle(ratio)) < _WOBBLE

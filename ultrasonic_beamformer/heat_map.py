@@ -10,8 +10,11 @@ import math
 import numpy as np
 from scipy import fft
 
+from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID, Grid
 from ultrasonic_core.ping import Ping, Rig
+
+_MOST_BYTES = 500_000_000
 
 
 def range_gate(rig: Rig) -> tuple[int, np.ndarray]:
@@ -66,6 +69,11 @@ class HeatMapper:
         rows, self._heighten = _nodes(np.arange(grid.height, dtype=float), down * grid.height)
         self._widen = np.ascontiguousarray(widen.T)
         self._shape = len(rows), len(columns)
+        if 8 * len(tones) * len(rows) * len(columns) * profile.channels > _MOST_BYTES:
+            raise InputError(
+                f"the sound image of {profile.name} would need over {_MOST_BYTES // 10**6} MB; "
+                "narrow its band or its array"
+            )
         leads = grid.directions(columns, rows).reshape(-1, 3) @ profile.offsets.T / rig.sound_speed
         self._steering = np.empty((len(tones), *leads.shape), np.complex64)
         for steering, tone in zip(self._steering, tones, strict=True):

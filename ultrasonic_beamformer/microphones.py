@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ultrasonic_core.detection import cell_power
+
 _DEAD = 0.1
 """A microphone is dead below this share of the amplitude that the louder ones hear."""
 _CREST = 6.0
@@ -17,7 +19,9 @@ class Microphones:
 
     def listen(self, echoes: np.ndarray, period: float) -> bool:
         """Take in `(microphones, cells)` echoes, and say whether that changes which are alive."""
-        levels, before = np.linalg.norm(echoes, axis=1), self.alive
+        levels, before = np.sqrt(cell_power(echoes.T)), self.alive
+        if levels.min() > _DEAD * levels.max() and before.all():
+            return False
         silent = levels <= _DEAD * np.sort(levels)[3 * len(levels) // 4]
         if (faint := ~silent & (levels <= _DEAD * levels.max())).any():
             # With most of them dead, that yardstick is dead too. One that works hears a pulse.

@@ -14,11 +14,19 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.executable import run
 from ultrasonic_core.health import Report
 from ultrasonic_core.messages.custom import read_ping
-from ultrasonic_core.messages.topics import BEAMFORMER, ECHO, FRAME
-from ultrasonic_core.messages.transforms import Link, sensor_links
+from ultrasonic_core.messages.topics import (
+    BEAMFORMER,
+    CAMERA_INFO,
+    ECHO,
+    FRAME,
+    POINTS,
+    SCAN,
+    SOUND_IMAGE,
+)
+from ultrasonic_core.messages.transforms import sensor_links
 from ultrasonic_core.node import StageNode
 from ultrasonic_core.parameters import Parameter
-from ultrasonic_core.ping import Ping
+from ultrasonic_core.ping import Ping, Rig
 from ultrasonic_core.pose import BASE_LINK
 
 _PARAMETERS = {
@@ -56,7 +64,7 @@ class BeamformerNode(StageNode):
         self._stage = Beamformer(reference, self.setting("reference_seconds"))
         self._pass_on, self._publish = self.outlet([FRAME]), self.outlet(BEAMFORMER)
         self._broadcast = self.broadcaster(static=True) if self.setting("publish_tf") else None
-        self._links: list[Link] = []
+        self._shown: Rig | None = None
 
     def begin(self) -> None:
         """Listen."""
@@ -73,13 +81,14 @@ class BeamformerNode(StageNode):
 
     def _work(self, ping: Ping) -> None:
         self._stage.open_space = self.setting("open_space")
+        self._stage.image_wanted = self._publish.wanted(SOUND_IMAGE, CAMERA_INFO)
+        self._stage.points_wanted = self._publish.wanted(POINTS, SCAN)
         self._pass_on(frame := self._stage(ping))
         if not frame.fault:
             self._publish(frame)
-        links = sensor_links(ping.rig, self.setting("base_frame"))
-        if self._broadcast and links != self._links:
-            self._broadcast(ping.stamp, links)
-        self._links = links
+        if self._broadcast and ping.rig != self._shown:
+            self._broadcast(ping.stamp, sensor_links(ping.rig, self.setting("base_frame")))
+        self._shown = ping.rig
         if self._capture:
             self._capture[0].extend([] if frame.fault else [ping])
             if frame.fault or len(self._capture[0]) == _CAPTURED_PINGS:

@@ -1,10 +1,12 @@
 """Range-resolved 3-D points from compressed echoes."""
 
+import cmath
+
 import numpy as np
 from scipy.ndimage import minimum_filter1d
 
 from ultrasonic_beamformer.direction import DirectionFinder
-from ultrasonic_beamformer.range_gate import RangeGate
+from ultrasonic_beamformer.range_gate import Levels, RangeGate
 from ultrasonic_core.compression import PulseCompressor
 from ultrasonic_core.detection import cell_power
 from ultrasonic_core.frame import POINT_FIELDS
@@ -23,6 +25,7 @@ _BY_CHANCE = 5e-5
 """How often noise may fill as much of one beam as a wave that is kept."""
 _FAINT_SOURCE = 10 ** (-13 / 10)
 _GONE = 4.0
+_NEIGHBOURS = np.array([[-1], [0], [1]])
 _SAMPLED = 0.068
 """Metres of path between the cells in which motion is looked for."""
 _STILL_AIR = 10 ** (-23 / 10)
@@ -41,30 +44,33 @@ class PointFinder:
         self._gate = RangeGate(rig, compressor)
         self._clear = _BY_CHANCE ** (-1 / (profile.channels - 1)) - 1
 
-    def __call__(self, echoes: np.ndarray) -> np.ndarray:
-        """Return the reflectors in `(microphones, cells)` echoes, as `Frame.points`."""
-        power, width = cell_power(echoes), self._gate.width
+    def __call__(self, heard: Levels) -> np.ndarray:
+        """Return the reflectors, as `Frame.points`."""
+        echoes, power, noise, width = heard.echoes, heard.power, heard.noise, self._gate.width
         # A ripple on an echo's tail does not rise far above the cells before it.
         valleys = minimum_filter1d(power, 2 * width + 1, origin=width)
-        floor = np.maximum(_OVER_RINGING * self._gate.ringing(power), _PROMINENCE * valleys)
-        floor, noise = self._levels(power, floor)
+        floor = heard.over(np.maximum(_OVER_RINGING * heard.ringing, _PROMINENCE * valleys))
         floor = np.maximum(floor, noise * (1 + 0.7 * _MIN_SNR / len(echoes)))
         cells = 1 + np.flatnonzero((power[: len(floor)] > floor)[1:])
         cells = cells[(power[cells] > power[cells - 1]) & (power[cells] >= power[cells + 1])]
-        before, peak, after = np.log(power[cells + np.array([[-1], [0], [1]])] + 1e-30)
+        before, peak, after = np.log(power[cells + _NEIGHBOURS] + 1e-30)
         return self._locate(
             echoes, cells, (before - after) / (before - 2 * peak + after) / 2, noise
         )
 
-    def moving(self, echoes: np.ndarray, before: np.ndarray, usual: np.ndarray) -> np.ndarray:
-        """Return where `echoes` depart from the `usual` ones, as `Frame.moving`.
+    def moving(self, heard: Levels, before: np.ndarray, usual: np.ndarray) -> np.ndarray:
+        """Return where the echoes depart from the `usual` ones, as `Frame.moving`.
 
         A body's echo is spread in range, so it is sampled evenly rather than at its peaks. Faint
         and doubtful waves are kept, with what a model needs to weigh them.
         """
-        change, finder, channels = echoes - usual, self.directions, len(echoes)
-        power = cell_power(change)
-        floor, noise = self._levels(power, _STILL_AIR * cell_power(usual))
+        echoes, finder, channels = heard.echoes, self.directions, len(usual)
+        levels = Levels(self._gate, change := echoes - usual)
+        power, noise, floor = (
+            levels.power,
+            levels.noise,
+            levels.over(_STILL_AIR * cell_power(usual)),
+        )
         cells = np.arange(
             self._gate.direct + 1, len(floor), max(round(_SAMPLED / self._gate.cell_path), 1)
         )
@@ -79,20 +85,23 @@ class PointFinder:
         second, other = finder.refine(both - waves[two], second, tone, 1)
         unexplained = cell_power((both - waves[two] - other).T)
         left[two] = np.where(cell_power(other.T) > unexplained, unexplained, left[two])
-        cells, pitch, left = (
-            np.append(cells, cells[two]),
-            np.append(pitch, tone),
-            np.append(left, unexplained),
+        cells, pitch, left, directions, waves = map(
+            np.concatenate,
+            zip(
+                (cells, pitch, left, directions, waves),
+                (cells[two], tone, unexplained, second, other),
+                strict=True,
+            ),
         )
-        directions, waves = np.vstack([directions, second]), np.vstack([waves, other])
 
         strength = cell_power(waves.T) + 1e-30
-        now, then = ((each.T[cells] * waves.conj()).mean(axis=1) for each in (echoes, before))
-        heard = np.abs(now) ** 2 + 1e-6 * strength**2
+        weights = waves.conj() / channels
+        now, then = (np.einsum("ij,ij->i", each.T[cells], weights) for each in (echoes, before))
+        loudness = np.abs(now) ** 2 + 1e-6 * strength**2
         ratios = {
             "snr": channels * strength / noise[cells],
-            "fast": np.abs(now - then) ** 2 / heard,
-            "slow": strength**2 / heard,
+            "fast": np.abs(now - then) ** 2 / loudness,
+            "slow": strength**2 / loudness,
             "share": strength / power[cells],
         }
         places, keep = self._place(cells, directions)
@@ -101,15 +110,10 @@ class PointFinder:
         # On a moving robot, clutter passes for noise. A wave that fills its cell needs no estimate.
         clear = (strength > left * self._clear) & (channels >= 8)
         keep &= clear | (ratios["snr"] > _FAINT_SNR)
-        emitted = self._pitch(echoes, np.array([self._gate.loudest_direct(cell_power(echoes))]))
+        emitted = self._pitch(echoes, np.array([heard.direct]))
         closing = (pitch / emitted - 1) * self._rig.sound_speed / 2
-        decibels = 10 * np.log10(np.transpose([*ratios.values()]) + 1e-6)
-        return np.column_stack([places, np.sqrt(strength), decibels, closing])[keep].astype("f4")
-
-    def _levels(self, power: np.ndarray, floor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return `floor` raised to the range sidelobes, up to the gate's end, and the noise."""
-        noise, sidelobes = self._gate.noise(power), self._gate.sidelobes(power)
-        return np.maximum(floor, sidelobes)[: len(noise)], noise
+        decibels = 10 * np.log10(np.array([*ratios.values()]) + 1e-6)
+        return np.array([*places.T, np.sqrt(strength), *decibels, closing], np.float32).T[keep]
 
     def _place(self, cells: np.ndarray, directions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the reflectors' places, and which of them are in range and in view."""
@@ -134,12 +138,11 @@ class PointFinder:
 
     def _pitch(self, echoes: np.ndarray, cells: np.ndarray) -> np.ndarray:
         """Measure each echo's frequency over the carrier's: emitters and air both shift it."""
-        here = echoes[:, cells]
-        turn = (echoes[:, cells + 1] * here.conj() + here * echoes[:, cells - 1].conj()).sum(axis=0)
-        compressor = self._compressor
-        centre = 2 * np.pi * (compressor.carrier - compressor.shift) * self._gate.cell_seconds
-        offset = np.angle(turn * np.exp(-1j * centre)) / (2 * np.pi * self._gate.cell_seconds)
-        return 1 + offset / compressor.carrier
+        near = echoes.take(cells + _NEIGHBOURS, axis=1)
+        turn = (near[:, 1:] * near[:, :-1].conj()).sum(axis=(0, 1))
+        compressor, per_hertz = self._compressor, 2 * np.pi * self._gate.cell_seconds
+        centre = cmath.rect(1, per_hertz * (compressor.carrier - compressor.shift))
+        return 1 + np.angle(turn / centre) / (per_hertz * compressor.carrier)
 
     def _separate(
         self, snapshots: np.ndarray, pitch: np.ndarray, noise: np.ndarray

@@ -1,7 +1,10 @@
 """Read one sensor's pings, and its robot's odometry, from a rosbag2 without ROS."""
 
+import logging
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +16,11 @@ from ultrasonic_core.messages.standard import read_base
 from ultrasonic_core.messages.topics import ECHO, ODOMETRY
 from ultrasonic_core.odometry import Base, Odometry
 from ultrasonic_core.ping import Ping
+from ultrasonic_core.strays import Strays
 
 _MOST_STRAYS = 10
+
+logger = logging.getLogger(__name__)
 
 
 class Bag:
@@ -47,15 +53,22 @@ class Bag:
                 yield message
 
     def pings(self) -> Iterator[Ping]:
-        """Yield the pings."""
-        count = 0
-        for count, message in enumerate(self.messages(self.echo_topic, ECHO.type), 1):
+        """Yield the pings. As in the nodes, malformed ones are left out and counted."""
+        causes, heard = Counter[str](), False
+        strays = Strays[Ping](lambda cause: causes.update([cause]), lambda ping: ping.rig.profile)
+        for message in self.messages(self.echo_topic, ECHO.type):
             try:
-                yield read_ping(message)
+                pings, heard = strays(read_ping(message)), True
             except InputError as error:
-                raise InputError(f"{self.path}: message {count}: {error}") from error
-        if not count:
-            raise InputError(f"{self.path}: no pings: {self.echo_topic} has no messages")
+                causes[str(error)] += 1
+            else:
+                yield from pings
+        if not heard:
+            cause = next(iter(causes), f"{self.echo_topic} has no messages")
+            raise InputError(f"{self.path}: no pings: {cause}")
+        strays.end()
+        for cause, count in causes.most_common(3):
+            logger.warning("%s: left out %d of its pings: %s.", self.path, count, cause)
 
     def bases(self) -> Iterator[Base]:
         """Yield the odometry, in the order of its stamps."""
@@ -76,11 +89,9 @@ class Bag:
                 yield base
 
     def odometry(self) -> Odometry:
-        """Return all the odometry, which may be none."""
-        odometry = Odometry()
-        for base in self.bases():
-            odometry.add(*base)
-        return odometry
+        """Return the odometry, which may be none, for one pass through the pings."""
+        bases = self.bases()
+        return Odometry(chain(list(islice(bases, 1)), bases))
 
     def _choose(self, kind: str, named: str | None, usual: list[str], what: str) -> str:
         found = self.topics(kind)

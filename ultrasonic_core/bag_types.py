@@ -1,6 +1,7 @@
 """Message types for reading and writing bags without ROS."""
 
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,12 @@ def typestore() -> Typestore:
 
 def make(kind: str, /, **fields: Any) -> Any:
     """Build a message. As in rclpy, a field that is not given is zero or empty."""
-    name = full_name(kind)
-    return typestore().types[name](**(_defaults(name) | fields))
+    return _maker(kind)(**fields)
+
+
+@cache
+def _maker(kind: str) -> Callable[..., Any]:
+    return partial(typestore().types[full_name(kind)], **_defaults(full_name(kind)))
 
 
 @cache

@@ -2,7 +2,6 @@
 
 import numpy as np
 from pydantic import Field, model_validator
-from scipy.interpolate import CubicSpline
 
 from ultrasonic_core.documents import Document
 
@@ -32,6 +31,8 @@ class Calibration(Document):
         self, frequencies: np.ndarray, band: tuple[float, float], sound_speed: float
     ) -> np.ndarray:
         """Return `(microphones, frequencies)` by which to multiply a ping's spectrum."""
+        from scipy.interpolate import CubicSpline  # slow to import, and only for a driver
+
         nodes = np.linspace(*band, len(self.equaliser))
         # Corners between the steps would throw a loud echo's sidelobes far along the range.
         shared = CubicSpline(nodes, np.array(self.equaliser) @ (1, 1j))(frequencies.clip(*band))

@@ -42,12 +42,14 @@ class PulseCompressor:
 
     def spectrum(self, samples: np.ndarray) -> np.ndarray:
         """Return the compressed spectrum of `(..., samples)` at `frequencies`."""
-        return fft.rfft(samples, self._size)[..., self._bins] * self._weights
+        padded = np.empty((*samples.shape[:-1], self._size), np.float32)
+        padded[..., : samples.shape[-1]], padded[..., samples.shape[-1] :] = samples, 0
+        return fft.rfft(padded)[..., self._bins] * self._weights
 
     def cells(self, spectrum: np.ndarray) -> np.ndarray:
         """Turn a compressed spectrum into complex64 `(..., cells)`."""
         return fft.ifft(spectrum, self._cells)
 
-    def __call__(self, samples: np.ndarray) -> np.ndarray:
-        """Compress float32 `(..., samples)` to complex64 `(..., cells)`."""
-        return self.cells(self.spectrum(samples))
+    def __call__(self, samples: np.ndarray, scale: float = 1.0) -> np.ndarray:
+        """Compress `(..., samples)` times `scale` to complex64 `(..., cells)`."""
+        return self.cells(self.spectrum(samples) * np.float32(scale))

@@ -56,17 +56,24 @@ class Conditioner:
         self._margin = filter_margin(rig.profile)
         self._count = rig.gate_samples + 2 * self._margin
         self._size = fft.next_fast_len(self._count, real=True)
-        self._cycles = fft.rfftfreq(self._size)
-        self._gain = band_response(rig.profile, self._cycles * rig.profile.sample_rate)
+        cycles = fft.rfftfreq(self._size)
+        gain = band_response(rig.profile, cycles * rig.profile.sample_rate)
+        # Smaller gains would give subnormal numbers, on which a processor is slow.
+        (passed,) = np.nonzero(gain > 1e-12)
+        self._bins = slice(passed[0], passed[-1] + 1)
+        self._gain, self._radians = gain[self._bins], 2 * np.pi * cycles[self._bins]
 
     def __call__(self, read: Read, emission: float, sequence: int) -> Ping:
         """Cut the ping that left at the fractional sample `emission`."""
         whole = math.floor(emission)
         raw = read(whole - self._margin, self._count)
-        advance = np.exp(2j * np.pi * self._cycles * (emission - whole))
+        advance = np.exp(1j * (emission - whole) * self._radians)
+        padded = np.zeros((len(raw), self._size), np.float32)
         # A large offset would otherwise set the FFT's rounding noise.
-        spectrum = fft.rfft(raw - raw[:, :1], self._size)
-        spectrum *= (self._gain * advance).astype(np.complex64)
+        np.subtract(raw, raw[:, :1], out=padded[:, : self._count])
+        spectrum = fft.rfft(padded)
+        spectrum[:, : self._bins.start] = spectrum[:, self._bins.stop :] = 0
+        spectrum[:, self._bins] *= (self._gain * advance).astype(np.complex64)
         echo = fft.irfft(spectrum, self._size)[:, self._margin : self._count - self._margin]
         stamp = round(max(emission, 0.0) / self._rig.profile.sample_rate * 1e9)
         return Ping(self._rig, stamp, sequence, *quantised(echo))

@@ -10,6 +10,9 @@ _QUANTILE = 0.25
 
 def cell_power(echoes: np.ndarray) -> np.ndarray:
     """Return the mean power over microphones of `(microphones, cells)` echoes."""
+    if echoes.ndim == 2 and echoes.flags.f_contiguous and echoes.dtype == np.complex64:
+        parts = echoes.T.view(np.float32)
+        return np.einsum("ij,ij->i", parts, parts) / len(echoes)
     return (echoes.real**2 + echoes.imag**2).sum(axis=0) / len(echoes)
 
 
@@ -29,4 +32,5 @@ def local_noise(power: np.ndarray, window: int, channels: int) -> np.ndarray:
     levels = np.partition(power[: blocks * size].reshape(blocks, size), rank)[:, rank]
     noise = np.interp(np.arange(len(power)), (np.arange(blocks) + 0.5) * size, levels)
     # Below this lie the rounding errors of 16-bit samples and 32-bit transforms.
-    return np.maximum(noise / _quantile_of_noise(channels), 1e-11 * power.max() + 1e-30)
+    least = 1e-11 * power.max() + 1e-30
+    return np.maximum(noise / _quantile_of_noise(channels), least).astype(power.dtype)

@@ -1,5 +1,6 @@
 """Read and write YAML documents that are checked against a schema."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,12 +27,14 @@ class Document(BaseModel):
         return self.model_validate(dict(self) | fields)
 
 
-def parse_document(schema: type[D], text: bytes | str, source: object) -> D:
-    """Parse YAML or JSON text; an error names `source` and each wrong field."""
+def parse_document(
+    schema: type[D], text: bytes | str, source: object, load: Callable[[Any], Any] | None = None
+) -> D:
+    """Parse YAML text, or with `load` some faster part of it; an error names each wrong field."""
     if len(text) > MAX_BYTES:
         raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 1000} kB")
     try:
-        fields = YAML(typ="safe").load(text)
+        fields = (load or YAML(typ="safe").load)(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
         problem = " ".join(str(error.problem).split())
@@ -81,5 +84,7 @@ def _describe(error: ValidationError, most: int = 3) -> str:
         message = problem["msg"].removeprefix("Value error, ")
         if problem["type"] == "extra_forbidden":
             message = "no such field"
+        elif field in (".format", ".version") and type(problem["input"]) is int:
+            message = f"{problem['input']} is not known to this release; a newer one may read it"
         problems.append(f"{field.lstrip('.')}: {message}" if field else message)
     return " ".join("; ".join(problems).split())

@@ -53,6 +53,11 @@ class PingMeter:
         while self._recent[0][0] < now - _WINDOW_SECONDS:
             self._recent.popleft()
 
+    @property
+    def begun(self) -> bool:
+        """Whether any ping has passed."""
+        return self._last is not None
+
     def silent(self, now: float) -> bool:
         """Say whether the pings have stopped, or never began."""
         if not self._last:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -18,7 +19,8 @@ from ultrasonic_core.messages.topics import NAMESPACE, Topic
 from ultrasonic_core.messages.transforms import Link, transforms
 from ultrasonic_core.parameters import Parameter
 from ultrasonic_core.ping import Emission
-from ultrasonic_core.ros_types import make, message_class
+from ultrasonic_core.ros_types import Outlet, make, message_class
+from ultrasonic_core.strays import Strays
 
 T = TypeVar("T")
 
@@ -81,16 +83,23 @@ class StageNode(LifecycleNode):
         """Return a parameter that is a path, or empty."""
         return Path(text).expanduser() if (text := self.setting(name)) else None
 
-    def outlet(self, topics: Iterable[Topic[T]]) -> Callable[[T], None]:
-        """Return a function that publishes a result on those of `topics` that have subscribers."""
-        pairs = [(topic, self._publisher(topic.type, topic.name, _OURS)) for topic in topics]
+    def outlet(self, topics: Iterable[Topic[T]]) -> Outlet[T]:
+        """Open topics that are made from one result."""
+        return Outlet({topic: self._publisher(topic.type, topic.name, _OURS) for topic in topics})
 
-        def publish(result: T) -> None:
-            for topic, publisher in pairs:
-                if publisher.get_subscription_count() and (message := topic.build(make, result)):
-                    publisher.publish(message)
+    def demand(self, topic: Topic[Any]) -> Callable[[bool], None]:
+        """Return a switch that subscribes, only so that the beamformer's frames hold more."""
+        held: list[Any] = []
 
-        return publish
+        def switch(on: bool) -> None:
+            if on and not held:
+                kind = message_class(topic.type)
+                held.append(self.create_subscription(kind, topic.name, _ignore, THEIRS, raw=True))
+            elif held and not on:
+                self.destroy_subscription(held.pop())
+
+        self._begun.callback(switch, False)
+        return switch
 
     def broadcaster(self, static: bool) -> Callable[[int, list[Link]], None]:
         """Return a function that publishes links on TF, if this ROS has TF."""
@@ -122,9 +131,7 @@ class StageNode(LifecycleNode):
                 try:
                     values.append(read(message))
                 except ValueError as error:
-                    self.meter.malformed += 1
-                    text = f"Dropped a message on {topic.name}: {error}"
-                    self.get_logger().error(text, throttle_duration_sec=5.0)
+                    self.drop(topic, error)
             if values:
                 use(values)
 
@@ -138,13 +145,32 @@ class StageNode(LifecycleNode):
     ) -> None:
         """Call `use` with each ping's message, or with the newest if the node has fallen behind."""
 
-        def work(results: list[Any]) -> None:
-            behind = abs(results[-1].stamp - results[0].stamp) > _BACKLOG
+        def ping_of(result: Any) -> Emission:
+            return getattr(result, "frame", result)
+
+        strays = Strays[Any](partial(self.drop, topic), lambda each: ping_of(each).rig.profile)
+
+        def work(arrived: list[Any]) -> None:
+            results = [each for result in arrived for each in strays(result)]
+            behind = results and abs(results[-1].stamp - results[0].stamp) > _BACKLOG
             for result in results[-1:] if behind else results:
-                use(result)
-                self.count(getattr(result, "frame", result))
+                try:
+                    use(result)
+                except InputError as error:
+                    # Settings that do not fit the first ping are wrong. Later, the ping is.
+                    if not self.meter.begun:
+                        raise
+                    self.drop(topic, error)
+                else:
+                    self.count(ping_of(result))
 
         self.inlet(topic, read, work)
+
+    def drop(self, topic: Topic[Any], cause: object) -> None:
+        """Count a malformed message."""
+        self.meter.malformed += 1
+        text = f"Dropped a message on {topic.name}: {cause}"
+        self.get_logger().error(text, throttle_duration_sec=5.0)
 
     def count(self, ping: Emission) -> None:
         """Note that a ping has passed."""
@@ -239,3 +265,7 @@ class StageNode(LifecycleNode):
             self._told, name = (report.level, now), self.get_fully_qualified_name()
             stamp = self.get_clock().now().nanoseconds
             self._diagnostics.publish(diagnostics(make, stamp, name.lstrip("/"), report))
+
+
+def _ignore(message: Any) -> None:
+    pass

@@ -1,21 +1,20 @@
 """Where the robot's base is in `odom`."""
 
-import math
 from bisect import bisect_right
-from pathlib import Path
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from ultrasonic_core.errors import InputError
 from ultrasonic_core.pose import ODOM, ORIGIN, Pose
 
-_LOOK_BACK = 300_000_000
-_STALE, _STALE_MOVING = 1_100_000_000, 550_000_000
+KEPT, _LOOK_BACK = 5 * 10**9, 300_000_000
+"""Nanoseconds for which poses are worth keeping, and over which the base is seen to move."""
+STALE, _STALE_MOVING = 1_100_000_000, 550_000_000
 """Nanoseconds for which the last pose of a resting base, and of a moving one, is carried on."""
 _BASELINE, _ON_TIME = 80_000_000, 200_000
-_FASTEST = 3.2
+FASTEST = 3.2
 """A step of more m/s than this is a reset of the odometry, and no motion."""
 _STILL_METRES, _STILL_RADIANS = 0.002, 0.002
 
@@ -29,9 +28,13 @@ class Base(NamedTuple):
 
 
 class Odometry:
-    """Stamped poses of the base. Only those up to a ping's stamp are used for it."""
+    """Stamped poses of the base. Only those up to a ping's stamp are used for it.
 
-    def __init__(self) -> None:
+    `recorded` poses are read as far as they are asked for, and forgotten again.
+    """
+
+    def __init__(self, recorded: Iterable[Base] = ()) -> None:
+        self._recorded = iter(recorded)
         self.frame_id, self.required = ODOM, False
         self._stamps: list[int] = []
         self._poses: list[Pose] = []
@@ -48,11 +51,16 @@ class Odometry:
 
     def known(self, stamp: int) -> bool:
         """Say whether there has been any odometry by `stamp`."""
+        while not (self._stamps and self._stamps[-1] > stamp) and (
+            base := next(self._recorded, None)
+        ):
+            self.add(*base)
+            self.forget(min(base.stamp, stamp) - KEPT)
         return bool(self._stamps) and self._stamps[0] <= stamp
 
     def ahead(self, stamp: int) -> bool:
         """Say whether all odometry lies far after `stamp`."""
-        return bool(self._stamps) and self._stamps[0] > stamp + _STALE
+        return bool(self._stamps) and self._stamps[0] > stamp + STALE
 
     def pose(self, stamp: int) -> Pose | None:
         """Return the base's pose, carried on from the last at its velocity, or `None` if too old.
@@ -64,9 +72,9 @@ class Odometry:
             return None if self.required or self.ahead(stamp) else ORIGIN
         last, seconds, shift, turn = self._motion(stamp, _BASELINE)
         pose, age = self._poses[last], stamp - self._stamps[last]
-        if age > _STALE or (age > _STALE_MOVING and self.moves(stamp)):
+        if age > STALE or (age > _STALE_MOVING and self.moves(stamp)):
             return None
-        if age < _ON_TIME or not seconds or np.linalg.norm(shift) > _FASTEST * seconds:
+        if age < _ON_TIME or not seconds or np.linalg.norm(shift) > FASTEST * seconds:
             return pose
         share = min(age, _STALE_MOVING) * 1e-9 / seconds
         # The chord of an arc turns by half as much as the heading, before and after.
@@ -92,42 +100,5 @@ class Odometry:
         seconds = (self._stamps[last] - self._stamps[first]) * 1e-9
         return last, seconds, np.subtract(now.position, then.position), turn
 
-    def check_overlap(self, start: float, stop: float) -> None:
-        """Refuse poses that all lie outside a recording from `start` to `stop` seconds."""
-        first, last = self._stamps[0] * 1e-9, self._stamps[-1] * 1e-9
-        if first > stop or last < start - _STALE * 1e-9:
-            raise InputError(
-                f"the trajectory runs from {first:.1f} to {last:.1f} s, but the recording starts "
-                f"at {start:.1f} s; both must count from the same moment"
-            )
-
     def _index(self, stamp: int) -> int:
         return max(bisect_right(self._stamps, stamp) - 1, 0)
-
-
-def read_trajectory(path: Path) -> Odometry:
-    """Read a TUM file: lines of `t x y z qx qy qz qw`, and `#` comments."""
-    try:
-        lines = path.read_text("utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except UnicodeError as error:
-        raise InputError(f"{path}: not UTF-8 text") from error
-    odometry, before = Odometry(), -math.inf
-    for number, line in enumerate(lines, 1):
-        if not (words := line.partition("#")[0].split()):
-            continue
-        try:
-            t, x, y, z, qx, qy, qz, qw = map(float, words)
-        except ValueError as error:
-            raise InputError(f"{path}: line {number} is not `t x y z qx qy qz qw`") from error
-        try:
-            if not before <= t < 1e10:
-                raise InputError("t must be in seconds and never run backwards")
-            odometry.add(round(t * 1e9), Pose((x, y, z), (qx, qy, qz, qw)))
-        except (InputError, OverflowError) as error:
-            raise InputError(f"{path}: line {number}: {error}") from error
-        before = t
-    if before == -math.inf:
-        raise InputError(f"{path}: holds no poses")
-    return odometry

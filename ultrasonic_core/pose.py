@@ -4,13 +4,25 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ultrasonic_core.errors import InputError
+
+
+@lru_cache(maxsize=16)
+def _matrix(orientation: tuple[float, ...]) -> np.ndarray:
+    matrix = Rotation.from_quat(orientation).as_matrix()
+    matrix.flags.writeable = False
+    return matrix
+
+
+def _turned(points: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    # This leaves each coordinate in one piece, on which NumPy is several times faster.
+    return (matrix.T @ points.T).T if np.ndim(points) == 2 else points @ matrix
 
 
 @dataclass(frozen=True)
@@ -29,15 +41,15 @@ class Pose:
     @cached_property
     def rotation(self) -> np.ndarray:
         """The `(3, 3)` matrix that turns this frame's vectors into the parent's."""
-        return Rotation.from_quat(self.orientation).as_matrix()
+        return _matrix(self.orientation)
 
     def to_parent(self, points: np.ndarray) -> np.ndarray:
         """Express `(..., 3)` points of this frame in the parent."""
-        return points @ self.rotation.T + self.position
+        return _turned(points, self.rotation.T) + self.position
 
     def from_parent(self, points: np.ndarray) -> np.ndarray:
         """Express `(..., 3)` points of the parent in this frame."""
-        return (points - self.position) @ self.rotation
+        return _turned(points - self.position, self.rotation)
 
     @property
     def inverse(self) -> Pose:

@@ -65,7 +65,7 @@ class SensorProfile(Document):
     @property
     def centre(self) -> np.ndarray:
         """The array's centre, `(3,)`."""
-        return np.mean(self.microphones, axis=0)
+        return np.array([sum(axis) for axis in zip(*self.microphones, strict=True)]) / self.channels
 
     @property
     def offsets(self) -> np.ndarray:

@@ -1,13 +1,17 @@
-"""Message types of the installed ROS."""
+"""Build and publish the messages of the installed ROS."""
 
 import array
 import importlib
+from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.messages.topics import Topic
+
+T = TypeVar("T")
 
 
 @cache
@@ -27,3 +31,21 @@ def make(kind: str, /, **fields: Any) -> Any:
         if isinstance(value, np.ndarray):
             fields[name] = array.array(value.dtype.char, value.tobytes())
     return message_class(kind)(**fields)
+
+
+class Outlet(Generic[T]):
+    """Topics with their publishers. A message is built only for a topic that has subscribers."""
+
+    def __init__(self, publishers: Mapping[Topic[T], Any]) -> None:
+        self._publishers = publishers
+
+    def wanted(self, *topics: Topic[T]) -> bool:
+        """Say whether any of some topics, or of all, has a subscriber."""
+        chosen = topics or self._publishers
+        return any(self._publishers[topic].get_subscription_count() for topic in chosen)
+
+    def __call__(self, result: T) -> None:
+        """Publish a result."""
+        for topic, publisher in self._publishers.items():
+            if publisher.get_subscription_count() and (message := topic.build(make, result)):
+                publisher.publish(message)

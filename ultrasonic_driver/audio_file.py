@@ -1,6 +1,8 @@
 """An audio file as a source of raw samples."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -8,8 +10,11 @@ import soundfile
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
+from ultrasonic_driver.unfinished_wav import Samples, whole
 
 _BLOCK = 16_384
+
+logger = logging.getLogger(__name__)
 
 
 class AudioFile:
@@ -18,31 +23,38 @@ class AudioFile:
     def __init__(self, path: Path, profile: SensorProfile) -> None:
         self.name = str(path)
         try:
-            # Python names the cause of a failed open; libsndfile says only "System error".
-            path.open("rb").close()
-            info = soundfile.info(path)
+            with self._opened() as sound:
+                channels, rate, frames = sound.channels, sound.samplerate, sound.frames
+                if sound.format == "RAW":
+                    logger.warning("%s has an unfinished header, and is read to its end.", path)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from error
         except (soundfile.LibsndfileError, TypeError) as error:
             cause = getattr(error, "error_string", "It has no header.")
             raise InputError(f"{path}: not a readable audio file. {cause}") from error
         wrong = []
-        if info.channels != profile.channels:
-            wrong.append(f"its channel count is {info.channels}, not {profile.channels}")
-        if abs(info.samplerate - profile.sample_rate) >= 1:
-            wrong.append(f"its sample rate is {info.samplerate} Hz, not {profile.sample_rate:.0f}")
+        if channels != profile.channels:
+            wrong.append(f"its channel count is {channels}, not {profile.channels}")
+        if abs(rate - profile.sample_rate) >= 1:
+            wrong.append(f"its sample rate is {rate} Hz, not {profile.sample_rate:.0f}")
         if wrong:
             raise InputError(f"{path} does not fit the profile {profile.name}: {'; '.join(wrong)}")
-        self.seconds = float(info.duration)
+        self.seconds = float(frames / rate)
 
     def blocks(self) -> Iterator[np.ndarray]:
         """Yield float32 `(microphones, samples)` in units of full scale."""
         try:
-            with soundfile.SoundFile(self.name) as file:
+            with self._opened() as file:
                 while len(block := file.read(_BLOCK, "float32", always_2d=True)):
-                    if not np.abs(block).max() < 1e10:
+                    if not -1e10 < block.min() <= block.max() < 1e10:
                         at = file.tell() / file.samplerate
                         raise InputError(f"{self.name}: NaN or infinite samples before {at:.2f} s")
                     yield block.T
         except soundfile.LibsndfileError as error:
             raise InputError(f"{self.name}: the audio is damaged. {error.error_string}") from error
+
+    @contextmanager
+    def _opened(self) -> Iterator[soundfile.SoundFile]:
+        # Python names the cause of a failed open; libsndfile says only "System error".
+        with Samples(self.name) as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+            yield whole(sound, file)

@@ -9,7 +9,7 @@ from ultrasonic_core.conditioning import Read
 from ultrasonic_core.ping import Rig
 
 CLIPPED = "clipped by a loud sound; lower the gain"
-_LOWEST_RAIL, _FLAT = 0.5, 4
+_LOWEST_RAIL, _FLAT, _OVERSHOOT, _BELOW_RAIL = 0.5, 4, 1.5, 0.9
 _OFTEN = 0.02
 """The share of samples at full scale beyond which distortion makes ghosts."""
 _RAIL, _AUDIBLE, _LOW = 0.99, 0.6, 12_000
@@ -27,7 +27,7 @@ class Damage:
         """What was wrong with the last ping that was refused."""
         self.clipping = np.zeros(profile.channels, bool)
         """Which microphones clipped on the last ping's echoes. The direct wave may clip."""
-        self.direct_clips = False
+        self.direct_clips, self._loudest = False, 0.0
         self._noisy, self._smoothing = False, round(profile.sample_rate / _LOW)
         # The next ping's direct wave may lie in the end of the gate.
         self._half = int(min(rig.gate_samples, 0.95 * profile.period * profile.sample_rate) / 2)
@@ -38,6 +38,10 @@ class Damage:
     def __call__(self, read: Read, emission: float) -> bool:
         """Say whether the ping that left at a sample is clipped or has dropped out."""
         raw = read(int(emission), 2 * self._half)
+        # Samples in floating point can lie far past full scale, and then have no such rail.
+        self._loudest = max(self._loudest, raw.max(), -raw.min())
+        if self._loudest > _OVERSHOOT:
+            raw = raw * np.float32(_BELOW_RAIL / self._loudest)
         direct, room, far = raw[:, : self.first], raw[:, self.first :], np.abs(raw[:, self._half :])
         self.clipping, self.direct_clips = _flat(room), bool(_flat(direct).any())
         peak = far.max()
@@ -48,7 +52,7 @@ class Damage:
             return self.refuse(CLIPPED)
         if self._noisy and peak == 0:
             return self.refuse("cut short by digital silence")
-        self._noisy = np.count_nonzero(far) > far.size / 2
+        self._noisy = np.count_nonzero(far > 0) > far.size / 2
         return False
 
     def refuse(self, cause: str) -> bool:

@@ -1,5 +1,6 @@
 """Time a ping's direct wave against the ones before it, to a small fraction of a sample."""
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -89,6 +90,7 @@ class DirectWave:
         )
         self._around = listener.waves(lags)
         self._stretch = np.ascontiguousarray(self._around[:, self._reach : -self._reach])
+        self._slid = np.arange(2 * self._reach + 1)[:, None] + np.arange(self._stretch.shape[1])
         spectrum = listener.spectrum(self.first_arrival)
         # Steering at the direct wave makes one channel of the array, and quietens echoes in it.
         self._steering = spectrum.sum(axis=1).conj()
@@ -103,7 +105,7 @@ class DirectWave:
     def match(self, expected: float, sure: bool) -> Match:
         """Measure the direct wave near `expected`. If `sure`, that picks the carrier cycle."""
         beam = self._steering @ self._listener.spectrum(expected)
-        stretches = np.lib.stride_tricks.sliding_window_view(beam @ self._around, len(self._shape))
+        stretches = (beam @ self._around)[self._slid]
         fit = 2 * np.abs(stretches @ self._shape.conj()) - (np.abs(stretches) ** 2).sum(axis=1)
         lag = (_peak(fit) - self._reach) * self._step
         by_envelope = self._align(beam, expected, lag)
@@ -125,7 +127,7 @@ class DirectWave:
         for _ in range(3):
             shape = (beam * np.exp(1j * self._listener.radians * lag)) @ self._stretch
             product = np.vdot(self._shape, shape) / energy
-            lag -= float(np.angle(product)) / self._radians
+            lag -= cmath.phase(product) / self._radians
         level = float(abs(product))
         mismatch = max(float(np.vdot(shape, shape).real) / energy + 1 - 2 * level, 1e-9)
         return Match(expected + lag, mismatch / self._radians**2, level, mismatch, shape)
@@ -133,8 +135,6 @@ class DirectWave:
 
 def _peak(values: np.ndarray) -> float:
     """Return the fractional index of the maximum."""
-    index = int(np.clip(values.argmax(), 1, len(values) - 2))
-    before, peak, after = values[index - 1 : index + 2]
-    return index + float(
-        np.clip((before - after) / min(before - 2 * peak + after, -1e-60) / 2, -1, 1)
-    )
+    index = min(max(int(values.argmax()), 1), len(values) - 2)
+    before, peak, after = values[index - 1 : index + 2].tolist()
+    return index + min(max((before - after) / min(before - 2 * peak + after, -1e-60) / 2, -1), 1)

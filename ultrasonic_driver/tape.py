@@ -21,16 +21,16 @@ class Tape:
             block = next(self._source, None)
             if block is None:
                 return False
-            self._blocks.append((self._end, block))
+            self._blocks.append((self._end, np.ascontiguousarray(block)))
             self._end += block.shape[1]
         return True
 
     def read(self, start: int, count: int) -> np.ndarray:
         """Return `(microphones, count)`. Beyond each end, the end's value is held."""
         self.holds(max(start + count, 1))
-        samples = np.zeros((self._channels, count), np.float32)
         if not self._blocks:
-            return samples
+            return np.zeros((self._channels, count), np.float32)
+        samples = np.empty((self._channels, count), np.float32)
         samples[:, : max(self._blocks[0][0] - start, 0)] = self._blocks[0][1][:, :1]
         samples[:, max(self._end - start, 0) :] = self._blocks[-1][1][:, -1:]
         for first, block in self._blocks:

@@ -1,16 +1,18 @@
 """Simulate examples once, in parallel, and keep them on disk in shards."""
 
 import hashlib
-import os
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_lab.output_folder import output_file
 from ultrasonic_lab.parallel import in_parallel
 
 _VERSION = 1
@@ -22,18 +24,13 @@ Examples = dict[str, np.ndarray]
 Recipe = Callable[[int], Examples]
 """Makes the examples of a seed. Its `repr` must tell it from every other recipe."""
 
+Source = Callable[[], Iterator[Examples]]
+"""Makes examples bit by bit. The same holds for its `repr`."""
+
 
 def digest(*values: object) -> str:
     """Return a short name for values whose `repr` describes them whole."""
     return hashlib.sha256(repr((_VERSION, values)).encode()).hexdigest()[:16]
-
-
-def write_whole(path: Path, write: Callable[[Path], object]) -> None:
-    """Let `write` make a file under another name, so that an interruption leaves no half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f"partial-{os.getpid()}-{path.name}")
-    write(scratch)
-    scratch.replace(path)
 
 
 def read_whole(path: Path, read: Callable[[Path], T]) -> T:
@@ -53,46 +50,57 @@ class Cache:
 
     def examples(self, recipe: Recipe, seeds: range, per_shard: int = 20) -> Examples:
         """Return the examples of all `seeds`, making only those that are not kept yet."""
-        folder = self.folder / "examples" / digest(recipe)
+        return joined(self.parts(recipe, seeds, per_shard))
+
+    def parts(self, recipe: Recipe, seeds: range, per_shard: int = 20) -> Iterator[Examples]:
+        """Yield the same, a few seeds at a time."""
         shards = [seeds[start : start + per_shard] for start in range(0, len(seeds), per_shard)]
-        missing = [shard for shard in shards if not _path(folder, shard).exists()]
-        self._fill([(recipe, folder, shard) for shard in missing], "simulating")
-        return joined([read_whole(_path(folder, shard), _read_shard) for shard in shards])
+        return self.streams([_Seeds(recipe, shard) for shard in shards], "simulating")
 
-    def each(self, recipes: Sequence[Recipe]) -> list[Examples]:
-        """Return the examples of recipes that take no seed."""
-        shards = [
-            (recipe, self.folder / "examples" / digest(recipe), range(1)) for recipe in recipes
-        ]
-        self._fill([shard for shard in shards if not _path(*shard[1:]).exists()], "reading")
-        return [read_whole(_path(*shard[1:]), _read_shard) for shard in shards]
-
-    def _fill(self, shards: list[tuple[Recipe, Path, range]], description: str) -> None:
-        list(in_parallel(_write_shard, shards, self.jobs, description, "shard"))
+    def streams(self, sources: Sequence[Source], description: str) -> Iterator[Examples]:
+        """Yield the examples of sources, in the parts in which they were made."""
+        shards = [(source, self.folder / "examples" / _name(source)) for source in sources]
+        missing = [(source, path) for source, path in shards if not path.exists()]
+        list(in_parallel(_write_shard, missing, self.jobs, description, "shard"))
+        for _, path in shards:
+            with read_whole(path, np.load) as shard:
+                for _, keys in groupby(shard, lambda key: key.rpartition("/")[0]):
+                    names = {key.rpartition("/")[2]: key for key in keys}
+                    yield read_whole(path, lambda _: {n: shard[k] for n, k in names.items()})  # noqa: B023
 
 
-def _path(folder: Path, seeds: range) -> Path:
-    return folder / f"{seeds.start}-{seeds.stop}.npz"
+@dataclass(frozen=True)
+class _Seeds:
+    recipe: Recipe
+    seeds: range
+
+    def __call__(self) -> Iterator[Examples]:
+        yield joined(map(self.recipe, self.seeds))
 
 
-def _write_shard(shard: tuple[Recipe, Path, range]) -> None:
-    recipe, folder, seeds = shard
-    arrays = joined([recipe(seed) for seed in seeds])
-    write_whole(_path(folder, seeds), lambda path: np.savez_compressed(path, **arrays))
+def _name(source: Source) -> str:
+    if isinstance(source, _Seeds):
+        return f"{digest(source.recipe)}/{source.seeds.start}-{source.seeds.stop}.npz"
+    return f"{digest(source)}.npz"
 
 
-def _read_shard(path: Path) -> Examples:
-    with np.load(path) as shard:
-        return dict(shard)
+def _write_shard(shard: tuple[Source, Path]) -> None:
+    with output_file(shard[1]) as path, ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as file:
+        for index, part in enumerate(shard[0]()):
+            for name, array in part.items():
+                with file.open(f"{index}/{name}.npy", "w", force_zip64=True) as entry:
+                    np.save(entry, array)
 
 
-def joined(parts: list[Examples]) -> Examples:
+def joined(parts: Iterable[Examples]) -> Examples:
     """Put examples after each other."""
     arrays = defaultdict(list)
     for part in parts:
         for name, array in part.items():
             arrays[name].append(array)
-    return {
-        name: np.concatenate([array for array in found if len(array)] or found)
-        for name, found in arrays.items()
-    }
+    return {name: concatenated(found) for name, found in arrays.items()}
+
+
+def concatenated(arrays: list[np.ndarray]) -> np.ndarray:
+    """Join arrays, of which the empty ones may have any shape."""
+    return np.concatenate([array for array in arrays if len(array)] or arrays)

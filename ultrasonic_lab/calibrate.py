@@ -68,7 +68,7 @@ def _arrival(
     compressor = PulseCompressor(
         profile, rig.gate_samples, rig.sound_speed / max(profile.aperture, 1e-6)
     )
-    echoes, step = compressor(mean.astype(np.float32)), compressor.step / profile.sample_rate
+    echoes, step = compressor(mean), compressor.step / profile.sample_rate
     power, reach = cell_power(echoes), 2 * _SEARCHED_METRES / rig.sound_speed
     first, last = round((delay - reach) / step), round((delay + reach) / step)
     cell = first + int(power[first : last + 1].argmax())
@@ -78,7 +78,7 @@ def _arrival(
             f"no clear echo within {_SEARCHED_METRES} m of {np.linalg.norm(place):.2f} m; "
             "check the place, or use a larger reflector"
         )
-    each = np.array([compressor(ping.samples * np.float32(ping.scale))[:, cell] for ping in pings])
+    each = np.array([compressor(ping.samples, ping.scale)[:, cell] for ping in pings])
     if np.sum(np.abs(each.mean(axis=0)) ** 2) < _STEADY * np.mean(
         np.sum(np.abs(each) ** 2, axis=1)
     ):

@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 import signal
 import sys
 
@@ -41,6 +42,8 @@ _group = _Commands("ultrasonic", help="See people with ultrasound.")
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a subcommand. An error that the user can put right is one line, and status 1 or 2."""
+    # The matrices are small, and a pool of threads would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:] if arguments is None else arguments

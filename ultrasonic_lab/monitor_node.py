@@ -8,12 +8,13 @@ import numpy as np
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.executable import run
 from ultrasonic_core.messages.custom import read_actions, read_sighting
-from ultrasonic_core.messages.topics import ACTIONS, OVERLAY, SIGHTING
+from ultrasonic_core.messages.topics import ACTIONS, OVERLAY, POINTS, SIGHTING
 from ultrasonic_core.node import StageNode
 from ultrasonic_core.parameters import Parameter
 from ultrasonic_core.people import Action, Sighting
 from ultrasonic_lab.animation import Animation
 from ultrasonic_lab.narrator import Narrator
+from ultrasonic_lab.output_folder import output_file
 
 _PARAMETERS = {
     "animation": Parameter("", "A new GIF file to write on exit."),
@@ -44,7 +45,9 @@ class MonitorNode(StageNode):
 
     def begin(self) -> None:
         """Listen."""
-        self.inlet(OVERLAY, _read_picture, self._see)
+        if self._path:
+            self.inlet(OVERLAY, _read_picture, self._see)
+            self.demand(POINTS)(True)
         self.inlet(ACTIONS, read_actions, self._label)
         self.follow(SIGHTING, read_sighting, self._tell)
 
@@ -66,9 +69,8 @@ class MonitorNode(StageNode):
     def destroy_node(self) -> None:
         """Write the animation."""
         if self._path and (gif := self._animation.gif()):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            with self._path.open("xb") as file:
-                file.write(gif)
+            with output_file(self._path) as path:
+                path.write_bytes(gif)
         super().destroy_node()
 
 

@@ -8,7 +8,8 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing import get_context
+from multiprocessing import get_context, parent_process
+from threading import Thread
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -26,11 +27,15 @@ def in_parallel(
     jobs: int | None,
     description: str,
     unit: str = "scene",
+    quiet: bool = True,
 ) -> Iterator[Result]:
-    """Yield `work` of each item in order, from `jobs` processes; by default, one per core."""
+    """Yield `work` of each item in order, from `jobs` processes; by default, one per core.
+
+    `quiet` hides the stages' warnings, since simulated sensors are faulty by design.
+    """
     jobs = min(jobs or _cores(), len(items))
     with _mapper(jobs) as each:
-        results = each(partial(_quietly, work), items)
+        results = each(partial(_alone, work, quiet), items)
         yield from tqdm(results, description, len(items), unit=unit, disable=None, leave=False)
 
 
@@ -43,10 +48,7 @@ def _mapper(jobs: int) -> Iterator[Callable]:
     if jobs <= 1:
         yield map
         return
-    # Ctrl-C reaches every process. The workers leave it to this one, and finish their item.
-    pool = ProcessPoolExecutor(
-        jobs, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
     try:
         yield pool.map
     except BrokenProcessPool as error:
@@ -55,9 +57,19 @@ def _mapper(jobs: int) -> Iterator[Callable]:
         pool.shutdown(cancel_futures=True)
 
 
-def _quietly(work: Callable[[Item], Result], item: Item) -> Result:
-    """Run on one thread, without the stages' warnings: simulated sensors are faulty by design."""
-    logging.disable(logging.WARNING)
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, so that the item at hand is finished, but end with it."""
+
+    def follow() -> None:
+        parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    Thread(target=follow, daemon=True).start()
+
+
+def _alone(work: Callable[[Item], Result], quiet: bool, item: Item) -> Result:
+    logging.disable(logging.WARNING if quiet else logging.NOTSET)
     try:
         with threadpool_limits(1):
             return work(item)

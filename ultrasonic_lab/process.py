@@ -1,39 +1,19 @@
 """Run pings through the same stages as the nodes, into a bag, a table and a report."""
 
-import csv
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
-from human_perception.action.recogniser import Recogniser
 from human_perception.model import explain_missing
-from human_perception.segmentation.segmenter import Segmenter
-from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.bag_writer import BagWriter
-from ultrasonic_core.frame import Frame
 from ultrasonic_core.messages import topics
 from ultrasonic_core.odometry import Base
-from ultrasonic_core.people import Activity, Sighting, Truth
+from ultrasonic_core.people import Sighting, Truth
 from ultrasonic_core.ping import Ping
 from ultrasonic_lab.animation import Animation
+from ultrasonic_lab.people_table import PeopleTable
 from ultrasonic_lab.report import Summary, render
-
-COLUMNS = ("t", "id", "x", "y", "z", "vx", "vy", "action", "confidence")
-
-
-@dataclass(frozen=True)
-class Pipeline:
-    """The three stages after the driver."""
-
-    beamformer: Beamformer = field(default_factory=Beamformer)
-    segmenter: Segmenter = field(default_factory=Segmenter)
-    recogniser: Recogniser = field(default_factory=Recogniser)
-
-    def __call__(self, ping: Ping) -> tuple[Frame, Sighting | None, Activity | None]:
-        """Process one ping."""
-        frame = self.beamformer(ping)
-        sighting = self.segmenter(frame)
-        return frame, sighting, self.recogniser(sighting) if sighting else None
+from ultrasonic_lab.stages import Pipeline
 
 
 @dataclass(frozen=True)
@@ -58,8 +38,7 @@ def process(
     odometry = pipeline.segmenter.odometry
     animation = Animation("simulated" if truth else "")
     with BagWriter(folder / "bag") as bag, (folder / "people.csv").open("w", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(COLUMNS)
+        table = PeopleTable(file)
         for heard, ping in enumerate(pings, 1):  # noqa: B007
             frame, sighting, activity = pipeline(ping)
             if summary is None:
@@ -81,7 +60,7 @@ def process(
             if activity:
                 bag.write([topics.ACTIONS], activity, ping.stamp)
                 bag.write([topics.ACTION_MARKERS], (sighting, activity), ping.stamp)
-            table.writerows(_rows(sighting, labels))
+            table.add(ping.stamp, sighting.people, labels)
             animation.add(t, sighting, labels)
             if watch:
                 watch(t, sighting, labels)
@@ -104,11 +83,3 @@ def process(
     )
     (folder / "report.html").write_text(page, "utf-8", "replace")
     return outcome
-
-
-def _rows(sighting: Sighting, labels: dict[int, str]) -> Iterable[list[object]]:
-    seconds, nanoseconds = divmod(sighting.stamp, 10**9)
-    for person in sighting.people:
-        motion = (f"{value:.3f}" for value in (*person.position, *person.velocity[:2]))
-        label = labels.get(person.id, "")
-        yield [f"{seconds}.{nanoseconds:09}", person.id, *motion, label, f"{person.confidence:.3f}"]

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from ultrasonic_core.people import UNKNOWN, Truth
 from ultrasonic_core.ping import follows
 from ultrasonic_core.pose import Pose
 from ultrasonic_core.truth_bag import read_truth
-from ultrasonic_lab.cache import Cache, Examples, joined
+from ultrasonic_lab.cache import Cache, Examples
 from ultrasonic_lab.manifest import Recording
 from ultrasonic_lab.recipes import ECHO_SECONDS, MOMENTS, MOST_PEOPLE, echo_example, person_row
 
@@ -33,13 +33,14 @@ _HOP_SECONDS = 0.5
 
 def recorded_examples(
     recordings: list[Recording], input: Input, cache: Cache
-) -> tuple[Examples, str]:
+) -> tuple[Iterator[Examples], str]:
     """Return the examples of whole recordings, and a name that changes when one of them does."""
     kind = input if input in ("points", "sound-image") else "ranges"
     recipes = [_Recorded(each, kind, _changed(each)) for each in recordings]
-    if not (examples := joined(cache.each(recipes))):
+    parts = cache.streams(recipes, "reading")
+    if not (first := next(parts, None)):
         raise InputError(f"{recordings[0].path} and its split have no labels that {input} can use")
-    return examples, repr(recipes)
+    return chain([first], parts), repr(recipes)
 
 
 def _changed(recording: Recording) -> list[tuple[int, int]]:
@@ -54,9 +55,9 @@ class _Recorded:
     input: Input
     changed: list[tuple[int, int]]
 
-    def __call__(self, seed: int) -> Examples:
+    def __call__(self) -> Iterator[Examples]:
         makers = {"points": _clouds, "sound-image": _images, "ranges": _echoes}
-        return joined(list(makers[self.input](self._heard())))
+        return makers[self.input](self._heard())
 
     def _heard(self) -> Iterator[Heard]:
         bag, empty = Bag(self.recording.path), self.recording.reference

@@ -11,8 +11,9 @@ from typing import NamedTuple
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.bag_files import is_bag
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.odometry import Odometry, read_trajectory
+from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.ping import Ping, Rig
+from ultrasonic_core.trajectory import read_trajectory
 from ultrasonic_driver.audio_file import AudioFile
 from ultrasonic_driver.correction import Corrector
 from ultrasonic_driver.devices import is_device, open_device
@@ -51,10 +52,12 @@ def open_recording(
     if bag and rig.profile.calibration and rig.profile.nominal == first.rig.profile:
         corrector = cache(lambda own: Corrector(replace(own, profile=rig.profile)))
         first, pings = corrector(first.rig)(first), (corrector(p.rig)(p) for p in pings)
-    odometry = read_trajectory(trajectory) if trajectory else bag.odometry() if bag else Odometry()
     if trajectory:
         start = first.stamp * 1e-9
-        odometry.check_overlap(start, start + (count or 1e6) * first.rig.profile.period)
+        stop = start + (count or 1e6) * first.rig.profile.period
+        odometry = read_trajectory(trajectory, start, stop)
+    else:
+        odometry = bag.odometry() if bag else Odometry()
     return Opened(first, chain([first], pings), count, odometry, bag)
 
 

@@ -1,6 +1,5 @@
 """Write simulated scenes with their truth, each into a folder that appears whole or not at all."""
 
-import csv
 import math
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -19,10 +18,10 @@ from ultrasonic_core.documents import MAX_BYTES, Document, read_document, write_
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.messages import topics
 from ultrasonic_core.odometry import Base
-from ultrasonic_core.people import Truth
 from ultrasonic_core.profile import SensorProfile
-from ultrasonic_lab.output_folder import check_unused
+from ultrasonic_lab.output_folder import check_unused, output_file
 from ultrasonic_lab.parallel import in_parallel
+from ultrasonic_lab.people_table import PeopleTable
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
@@ -30,7 +29,6 @@ from ultrasonic_sim.simulator import Simulator
 _RECORD = "simulation.yaml"
 _SCRATCH = ".unfinished-"
 _WAV_BYTES = 2**32 - 1024
-_COLUMNS = ("t", "id", "x", "y", "z", "vx", "vy", "action", "confidence")
 _ODOMETRY_LEAD = 100_000
 """Nanoseconds by which a pose precedes its ping, so that a ping timed early still finds it."""
 
@@ -109,7 +107,8 @@ def _claimed(out: Path, settings: Settings) -> Iterator[None]:
     existed = out.exists()
     out.mkdir(parents=True, exist_ok=True)
     try:
-        write_document(settings, record)
+        with output_file(record) as path:
+            write_document(settings, path)
         yield
     except BaseException:
         # A run that made nothing must not stand in the way of the corrected one.
@@ -193,18 +192,10 @@ def _write_tables(simulator: Simulator, folder: Path) -> None:
         (folder / "odom.txt").open("w") as odometry,
         (folder / "truth.csv").open("w", newline="") as file,
     ):
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(_COLUMNS)
+        table = PeopleTable(file)
         print("# t x y z qx qy qz qw", file=odometry)
         for truth in map(simulator.truth, range(simulator.count)):
             t = max(truth.stamp - _ODOMETRY_LEAD, 0) * 1e-9
             pose = t, *truth.base.position, *truth.base.orientation
             print(*(f"{value:.9f}" for value in pose), file=odometry)
-            table.writerows(_rows(truth))
-
-
-def _rows(truth: Truth) -> Iterator[list[object]]:
-    for person, action in zip(truth.people, truth.actions, strict=True):
-        motion = (f"{value:.3f}" for value in (*person.position, *person.velocity[:2]))
-        t = f"{truth.stamp * 1e-9:.9f}"
-        yield [t, person.id, *motion, action.label, f"{person.confidence:.3f}"]
+            table.add(truth.stamp, truth.people, truth.labels)

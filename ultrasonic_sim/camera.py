@@ -38,12 +38,15 @@ class Camera:
         simulator, notes = self._simulator, list[tuple[int, float, str]]()
         step = max(round(_SECONDS / simulator.rig.profile.period), 1)
 
+        seen = {0}
+
         def film(sequence: int, stamp: int) -> None:
             if sequence % step == 0:
                 truth = replace(simulator.truth(sequence % simulator.count), stamp=stamp)
                 bag.write(_TOPICS, truth, stamp)
                 t = sequence * simulator.rig.profile.period
                 labels = truth.labels or {0: "nobody"}
+                seen.update(person.id for person, _ in truth.in_view())
                 notes.extend((id, t, label) for id, label in labels.items())
 
         with BagWriter(self._folder / "bag") as bag:
@@ -51,7 +54,9 @@ class Camera:
         with (self._folder / "actions.csv").open("w", newline="") as file:
             table = csv.writer(file)
             table.writerow(["start", "end", "action", "person"])
-            for (id, label), run in groupby(sorted(notes), lambda note: note[::2]):
+            for (id, label), run in groupby(
+                sorted(n for n in notes if n[0] in seen), lambda note: note[::2]
+            ):
                 times = [t for _, t, _ in run]
                 end = times[-1] + step * simulator.rig.profile.period - 1e-6
                 table.writerow([f"{times[0]:.2f}", f"{end:.2f}", label, id or ""])

@@ -45,8 +45,9 @@ class SimulatorNode(PlaybackNode):
 
     def publish(self, ping: Ping) -> None:
         """Publish the truth, then the ping."""
-        truth = self._simulator.truth(ping.sequence)
-        self._publish_truth(self.restamp(replace(truth, rig=self._rig)))
+        if self._publish_truth.wanted():
+            truth = self._simulator.truth(ping.sequence)
+            self._publish_truth(self.restamp(replace(truth, rig=self._rig)))
         super().publish(replace(ping, rig=self._rig))
 
     def _odometry(self) -> Iterator[Base]:

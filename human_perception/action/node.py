@@ -34,10 +34,11 @@ class ActionNode(StageNode):
             report.warnings.append("no model fits this sensor")
 
     def _recognise(self, sighting: Sighting) -> None:
-        if activity := self._stage(sighting):
+        self._stage.wanted = self._publish.wanted() or self._mark.wanted()
+        if (activity := self._stage(sighting)) and self._stage.wanted:
             self._publish(activity)
             self._mark((sighting, activity))
-        else:
+        elif not activity:
             profile = sighting.frame.rig.profile
             self.get_logger().warning(explain_missing(profile, False, True), once=True)
 

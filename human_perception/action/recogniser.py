@@ -31,6 +31,8 @@ class Recogniser:
 
     def __init__(self, model: Path | None = None) -> None:
         self.model: Model | None = None
+        self.wanted = True
+        """Whether to label anybody. It goes on listening, so that it can start at once."""
         self._choice = ModelChoice("action", model)
         self._profile: SensorProfile | None = None
         self.reset()
@@ -50,6 +52,7 @@ class Recogniser:
             self.reset()
         if not (self.model and self._windows):
             return None
+        people = people if self.wanted else ()
         self._scores = {p.id: self._scores.get(p.id, deque(maxlen=_AVERAGED)) for p in people}
         due = not (
             0 <= frame.stamp - self._asked < _EVERY_SECONDS * 1e9 and all(self._scores.values())
@@ -58,7 +61,11 @@ class Recogniser:
             self._asked = frame.stamp
             for person, new in zip(people, self.model(*self._windows.inputs(people)), strict=True):
                 self._scores[person.id].append(new)
-        actions = (Action(id, np.mean(each, axis=0)) for id, each in self._scores.items() if each)
+        actions = (
+            Action(id, np.sum(each, axis=0) / len(each))
+            for id, each in self._scores.items()
+            if each
+        )
         return Activity(
             frame.rig, frame.stamp, frame.sequence, tuple(actions), frame_id=sighting.frame_id
         )

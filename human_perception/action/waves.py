@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.signal import hilbert, resample
 
 from human_perception.cloud import within_a_track
 from ultrasonic_core.frame import Frame
@@ -16,6 +15,8 @@ WINDOW_SECONDS = 1.51
 
 def envelope(waves: np.ndarray) -> np.ndarray:
     """Turn F_ref into F_env, along the last axis."""
+    from scipy.signal import hilbert  # slow to import, and only for the paper's method
+
     return np.abs(hilbert(waves.astype(np.float32))).astype(np.float32)
 
 
@@ -41,6 +42,8 @@ class WaveWindows:
         self._before, wave = frame, frame.wave
         assert wave is not None
         if len(wave) != self._samples:
+            from scipy.signal import resample
+
             wave = resample(wave, self._samples)
         self._waves.extend([envelope(wave) if self._envelopes else wave] * periods)
         return len(self._waves) == self._waves.maxlen

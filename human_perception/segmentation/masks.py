@@ -13,15 +13,17 @@ from ultrasonic_core.people import Sighting
 THRESHOLD = 0.4
 
 
-def draw_mask(model: Model, sighting: Sighting, cloud: Cloud) -> np.ndarray:
-    """Return uint8 `(rows, columns)`, from each person's points or from the sound image."""
+def draw_mask(model: Model, sighting: Sighting, cloud: Cloud) -> np.ndarray | None:
+    """Return uint8 `(rows, columns)`, from each person's points or, if there is one, the image."""
     mask, people = np.zeros((IMAGE_GRID.height, IMAGE_GRID.width), np.uint8), sighting.people
     if people and model.card.input == "sound-image":
-        assert sighting.frame.image is not None
+        if sighting.frame.image is None:
+            return None
         return split_mask(model(sighting.frame.image[None, None])[0, 0] > 0.5, sighting)
     squares = [Square(cloud, person, people) for person in people]
     if squares := sorted((s for s in squares if s.in_view), key=lambda square: -square.depth):
         drawn = model(*batched([square.example() for square in squares], GRID))
         for square, pixels in zip(squares, drawn[:, 0], strict=True):
-            mask[square.spread(pixels) > THRESHOLD] = square.person.mask_value
+            where, values = square.spread(pixels)
+            mask[where][values > THRESHOLD] = square.person.mask_value
     return mask

@@ -1,5 +1,8 @@
 """The `segmentation` node."""
 
+from functools import partial
+from itertools import chain
+
 from human_perception.model import explain_missing
 from human_perception.segmentation.segmenter import Segmenter
 from human_perception.tracking.blind_zone import HOLD_SECONDS
@@ -11,8 +14,9 @@ from ultrasonic_core.messages import topics
 from ultrasonic_core.messages.custom import read_frame
 from ultrasonic_core.messages.standard import read_base
 from ultrasonic_core.node import THEIRS, StageNode
-from ultrasonic_core.odometry import Base
+from ultrasonic_core.odometry import KEPT, Base
 from ultrasonic_core.parameters import Parameter
+from ultrasonic_core.strays import Strays
 
 _PARAMETERS = {
     "model": Parameter("", "A model folder or a shipped method, for the masks."),
@@ -25,8 +29,6 @@ _PARAMETERS = {
         HOLD_SECONDS, "The longest that people_cloud keeps who is too near.", (0, 3600), live=True
     ),
 }
-_ODOMETRY_KEPT = 5 * 10**9
-_NAVIGATION = [topics.PEOPLE_CLOUD, topics.CLEARING_CLOUD]
 
 
 class SegmentationNode(StageNode):
@@ -38,12 +40,16 @@ class SegmentationNode(StageNode):
     def build(self) -> None:
         """Load the models."""
         self._stage = Segmenter(self.path_setting("model"), detector=self.path_setting("detector"))
-        shown = [topic for topic in topics.SEGMENTATION if topic not in _NAVIGATION]
+        shown = [topic for topic in topics.SEGMENTATION if topic != topics.PEOPLE_CLOUD]
         self._publish = self.outlet([topics.SIGHTING, *shown])
-        self._navigate = self.outlet(_NAVIGATION)
+        self._mark = self.outlet([topics.PEOPLE_CLOUD])
+        self._clear = self.outlet([topics.CLEARING_CLOUD])
 
     def begin(self) -> None:
         """Listen."""
+        self._strays = Strays[Base](partial(self.drop, topics.ODOMETRY), lambda b: b.frame_id)
+        self._ask_for_images = self.demand(topics.CAMERA_INFO)
+        self._ask_for_images(self._stage.reads_image)
         self._catch_up = self.inlet(topics.ODOMETRY, read_base, self._move, THEIRS)
         self.follow(topics.FRAME, read_frame, self._segment)
 
@@ -53,20 +59,25 @@ class SegmentationNode(StageNode):
         self._stage.check(report)
 
     def _move(self, bases: list[Base]) -> None:
-        for base in bases:
+        for base in chain.from_iterable(map(self._strays, bases)):
             self._stage.odometry.add(*base)
-        self._stage.odometry.forget(bases[-1].stamp - _ODOMETRY_KEPT)
+            self._stage.odometry.forget(base.stamp - KEPT)
 
     def _segment(self, frame: Frame) -> None:
         stage = self._stage
         stage.odometry.required = self.setting("require_odometry")
         stage.tracker.confirmed = self.setting("confidence")
         stage.blind_zone.hold_seconds = self.setting("hold_seconds")
+        stage.mask_wanted = self._publish.wanted(topics.MASK, topics.OVERLAY)
+        stage.cloud_wanted = self._mark.wanted()
+        self._ask_for_images(stage.reads_image or self._publish.wanted(topics.OVERLAY))
         self._catch_up()
         if sighting := stage(frame):
             # Until there has been time to find somebody, an empty cloud would let the robot drive.
             if stage.settled:
-                self._navigate(sighting)
+                if stage.cloud_wanted:
+                    self._mark(sighting)
+                self._clear(sighting)
             self._publish(sighting)
         if stage.model is None:
             self.get_logger().warning(explain_missing(frame.rig.profile, True, False), once=True)

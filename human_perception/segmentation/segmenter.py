@@ -39,6 +39,8 @@ class Segmenter:
         self.detector: Model | None = None
         self.problem: str | None = None
         """Why the last frame gave nothing."""
+        self.mask_wanted = self.cloud_wanted = True
+        """Whether to draw the mask, and to gather the cloud. Tracks need neither."""
         self._choices = ModelChoice("segmentation", model), ModelChoice("detection", detector)
         self._profile: SensorProfile | None = None
         self.tracker, self.blind_zone = Tracker(), BlindZone()
@@ -95,10 +97,13 @@ class Segmenter:
         self._before, t = frame, (frame.stamp - self._since) * 1e-9
         people = self.tracker(t, found)
         near = (*people, *self.blind_zone(t, people, sensor))
-        parts = [footprint(person, base.position[2]) for person in near]
-        cloud = np.vstack([np.empty((0, 3)), *parts, *map(self._search.points_of, people)])
+        parts = [np.empty((0, 3))]
+        if self.cloud_wanted:
+            parts += [footprint(person, base.position[2]) for person in near]
+            parts += map(self._search.points_of, people)
+        cloud = np.concatenate(parts)
         sighting = Sighting(frame, sensor, people, cloud, frame_id=self.odometry.frame_id)
-        if self.model and self._search.cloud:
+        if self.model and self._search.cloud and self.mask_wanted:
             return replace(sighting, mask=draw_mask(self.model, sighting, self._search.cloud))
         return sighting
 

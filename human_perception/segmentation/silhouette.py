@@ -1,5 +1,6 @@
 """Draw each person's mask from their own points, in a square of the image around them."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ _SIDE = 2.56
 """The square's side in metres, at the person's depth."""
 _NEAREST = 0.4
 _CARRIED_SECONDS = 0.7
+_STEPS, _ZERO = np.arange(PIXELS, dtype=np.float32), np.zeros(PIXELS, np.float32)
 
 
 class Square:
@@ -29,10 +31,10 @@ class Square:
 
     def example(self) -> PointBatch:
         """Return the network's input. Older points are carried along with the person."""
-        cloud, features, context = around(self._cloud.thinned(), self.person, self._everybody)
-        carried = np.minimum(cloud.ages, _CARRIED_SECONDS)[:, None] * self.person.velocity
-        seen = IMAGE_GRID.project(cloud.eye.from_parent(cloud.places + carried))
-        columns, rows = ((seen - self._corner) / self._pixels * GRID).T
+        cloud, features, context = around(self._cloud.thinned, self.person, self._everybody)
+        carried = np.minimum(cloud.ages, _CARRIED_SECONDS) * self.person.velocity[:, None]
+        seen = IMAGE_GRID.project(cloud.eye.from_parent(cloud.places + carried.T))
+        columns, rows = ((seen - self._corner) * (GRID[0] / self._pixels)).T.astype(np.float32)
         slopes = self._middle[1:] / self.depth
         return placed(cloud, (rows, columns), GRID, features, [*context, *slopes])
 
@@ -42,13 +44,16 @@ class Square:
         columns, rows = np.rint(self._corner[:, None] + steps).astype(int)
         return columns, rows
 
-    def spread(self, square: np.ndarray) -> np.ndarray:
-        """Interpolate the square's `(PIXELS, PIXELS)` values over the image; zero outside it."""
-        across, down = (
-            np.maximum(1 - np.abs(at[:, None] - np.arange(PIXELS, dtype=np.float32)), 0)
-            for size, corner in zip(
-                (IMAGE_GRID.width, IMAGE_GRID.height), self._corner, strict=True
-            )
-            for at in [((np.arange(size) - corner) / self._pixels * PIXELS - 0.5).astype("f4")]
+    def spread(self, square: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
+        """Return the square's rows and columns in the image, and its values interpolated there."""
+        (columns, across), (rows, down) = map(
+            self._weights, (IMAGE_GRID.width, IMAGE_GRID.height), self._corner.tolist()
         )
-        return down @ square @ across.T
+        return (rows, columns), down @ square @ across.T
+
+    def _weights(self, size: int, corner: float) -> tuple[slice, np.ndarray]:
+        step = self._pixels / PIXELS
+        first = min(max(math.ceil(corner - step), 0), size)
+        last = min(max(math.ceil(corner + self._pixels + step), first), size)
+        at = (np.arange(first, last, dtype=np.float32) - corner) / step - 0.5
+        return slice(first, last), np.maximum(1 - np.abs(at[:, None] - _STEPS), _ZERO)

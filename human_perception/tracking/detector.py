@@ -1,6 +1,7 @@
 """Find people in a plan view of the recent points."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -28,6 +29,7 @@ class Detection:
     probability: float
 
 
+@cache
 def bands(far: float) -> list[tuple[float, float, float]]:
     """Split a range into as many plan views as it takes: the pull of each, and what it covers.
 
@@ -40,8 +42,8 @@ def bands(far: float) -> list[tuple[float, float, float]]:
 
 def plan_view(cloud: Cloud, pull: float = 0.0) -> PointBatch:
     """Return the detector's input, with the points `pull` metres nearer."""
-    cloud = cloud.thinned()
-    x, y, z = cloud.ground.from_parent(cloud.places).T
+    cloud = cloud.thinned
+    x, y, z = cloud.ground.from_parent(cloud.places).T.astype(np.float32)
     if pull:
         nearer = 1 - pull / np.maximum(np.hypot(x, y), 1e-3)
         x, y = np.where(nearer > 0, x * nearer, -1), y * nearer

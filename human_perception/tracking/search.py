@@ -70,13 +70,11 @@ class PlanSearch:
     def points_of(self, person: Person) -> np.ndarray:
         """Return the last second of a person's points, carried along with them."""
         cloud = self.cloud.newest(_CLOUD_SECONDS)
-        places = cloud.places + cloud.ages[:, None] * person.velocity
-        heights, reach = (
-            places[:, 2] - cloud.floor,
-            _REACH_LYING if person.height < _LYING else _REACH,
-        )
-        own = np.hypot(*(places - person.position)[:, :2].T) < reach
-        return places[own & (heights > 0) & (heights < person.height + 0.2)]
+        x, y, z = places = cloud.places.T + cloud.ages * person.velocity[:, None]
+        reach = _REACH_LYING if person.height < _LYING else _REACH
+        own = (x - person.position[0]) ** 2 + (y - person.position[1]) ** 2 < reach**2
+        own &= (z > cloud.floor) & (z < cloud.floor + person.height + 0.2)
+        return places.compress(own, axis=1).T
 
 
 class RangeSearch:

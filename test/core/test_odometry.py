@@ -1,9 +1,12 @@
+from itertools import count
+
 import numpy as np
 import pytest
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.odometry import Odometry, read_trajectory
-from ultrasonic_core.pose import ORIGIN, mount_pose
+from ultrasonic_core.odometry import Base, Odometry
+from ultrasonic_core.pose import ORIGIN, Pose, mount_pose
+from ultrasonic_core.trajectory import read_trajectory
 
 
 @pytest.mark.parametrize(
@@ -71,3 +74,18 @@ def test_a_bad_line_is_named(tmp_path, line):
     (path := tmp_path / "odom.txt").write_text(f"1 0 0 0 0 0 0 1\n{line}\n")
     with pytest.raises(InputError, match="line 2"):
         read_trajectory(path)
+
+
+@pytest.mark.parametrize(("seconds", "metres", "field"), [(1000, 1, "t:"), (1, 1000, "x y z:")])
+def test_milliseconds_and_millimetres_are_named(tmp_path, seconds, metres, field):
+    lines = (f"{seconds * n / 20} {metres * max(n - 60, 0) / 100} 0 0 0 0 0 1" for n in range(99))
+    (path := tmp_path / "odom.txt").write_text("\n".join(lines))
+    with pytest.raises(InputError, match=f"{field} .* unit"):
+        read_trajectory(path)
+
+
+def test_recorded_poses_are_read_as_needed_and_forgotten():
+    bases = (Base(n * 10**8, Pose((n / 100, 0, 0))) for n in count())
+    odometry = Odometry(bases)
+    assert odometry.pose(10**12).position == (100, 0, 0)
+    assert not odometry.known(10**11) and next(bases).stamp < 1.001e12

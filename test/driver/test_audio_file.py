@@ -1,3 +1,5 @@
+import io
+
 import numpy as np
 import pytest
 import soundfile
@@ -51,3 +53,33 @@ def test_nan_is_an_error(tmp_path):
     broken[9000] = np.nan
     with pytest.raises(InputError, match="NaN"):
         pings_of(tmp_path / "broken.wav", broken, subtype="FLOAT")
+
+
+def saved(samples, format):
+    soundfile.write(file := io.BytesIO(), samples, 96000, "PCM_24", format=format)
+    return file.getvalue()
+
+
+def pings_in(path, data):
+    path.write_bytes(data)
+    return heard(find_pings(AudioFile(path, CHIRP), Rig(CHIRP)))
+
+
+@pytest.mark.parametrize("format", ["WAV", "WAVEX", "RF64", "W64"])
+@pytest.mark.parametrize("counted", [0, 4000])
+def test_a_header_that_a_power_cut_left_unfinished_loses_nothing(tmp_path, format, counted):
+    samples = SAMPLES[: len(SAMPLES) // 8 * 8]
+    clean = saved(samples, format)
+    start = len(clean) - 3 * len(samples)
+    stale = saved(samples[:counted], format)[:start] + clean[start:-2]
+    np.testing.assert_array_equal(pings_in(tmp_path / "a", stale), pings_in(tmp_path / "b", clean))
+
+
+@pytest.mark.parametrize("odd", [0, 1])
+def test_metadata_is_not_taken_for_sound(tmp_path, caplog, odd):
+    clean = saved(SAMPLES[: len(SAMPLES) // 2 * 2 - odd], "WAV")
+    bext, ixml = (name + (9000).to_bytes(4, "little") + b"x" * 9000 for name in (b"bext", b"iXML"))
+    body = b"WAVE" + bext + clean[12:] + ixml
+    tagged = b"RIFF" + len(body).to_bytes(4, "little") + body
+    np.testing.assert_array_equal(pings_in(tmp_path / "a", tagged), pings_in(tmp_path / "b", clean))
+    assert not caplog.text

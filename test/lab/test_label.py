@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from bags import read_bag
 from labelled import AT, assert_true_to, run, truths
+from PIL import Image
 from rigs import ARRAY, room_scene
 
 from ultrasonic_core.bag_writer import BagWriter
@@ -180,3 +181,47 @@ def test_an_emulated_sensor_is_recorded_and_labelled_from_its_camera(tmp_path):
     last = truths(tmp_path / "a")[-1]
     assert_true_to(Simulator(scene, ARRAY), last)
     assert last.actions[0].label == "sitting"
+
+
+def test_torchvisions_own_network_takes_its_weights_from_a_file(tmp_path):
+    detection = pytest.importorskip("torchvision.models.detection")
+    from safetensors.torch import save_model
+
+    from ultrasonic_lab.training.mask_r_cnn import MaskRCnn
+
+    network = detection.maskrcnn_resnet50_fpn_v2()
+    network.roi_heads.box_predictor.cls_score.bias.data[1] = 30
+    network.roi_heads.mask_predictor.mask_fcn_logits.bias.data[1] = 30
+    save_model(network, weights := tmp_path / "weights")
+    numbers = MaskRCnn(weights)(Image.new("RGB", (96, 64), "grey"))
+    assert numbers.shape == (64, 96) and numbers.any()
+
+
+def test_a_trained_detector_follows_a_person_through_photographs(monkeypatch):
+    """DETR knows COCO's classes as Mask R-CNN does, and its boxes stand in for masks."""
+    transformers = pytest.importorskip("transformers")
+    torch = pytest.importorskip("torch")
+    from matplotlib.cbook import get_sample_data
+
+    from ultrasonic_lab.training.mask_r_cnn import MaskRCnn
+
+    detr = transformers.pipeline("object-detection", "facebook/detr-resnet-50")
+
+    class Boxes(torch.nn.Module):
+        def forward(self, pictures):
+            found = detr(Image.fromarray((255 * pictures[0]).byte().permute(1, 2, 0).numpy()))
+            masks = torch.zeros(len(found), 1, *pictures[0].shape[1:])
+            for mask, box in zip(masks, (each["box"] for each in found), strict=True):
+                mask[0, max(box["ymin"], 0) : box["ymax"], max(box["xmin"], 0) : box["xmax"]] = 1
+            labels = torch.tensor([detr.model.config.label2id[each["label"]] for each in found])
+            scores = torch.tensor([each["score"] for each in found])
+            return [{"masks": masks, "labels": labels, "scores": scores}]
+
+    monkeypatch.setattr(
+        "torchvision.models.detection.maskrcnn_resnet50_fpn_v2", lambda weights: Boxes()
+    )
+    segmenter, portrait = MaskRCnn(), Image.open(get_sample_data("grace_hopper.jpg"))
+    for left in (50, 150):
+        (picture := Image.new("RGB", (1200, 600), "grey")).paste(portrait, (left, 0))
+        numbers = segmenter(picture)
+        assert numbers[400, left + 250] == numbers.max() == 1 and not numbers[:, 800:].any()

@@ -9,7 +9,7 @@ from ultrasonic_core.bag_types import make
 from ultrasonic_core.messages import topics
 from ultrasonic_lab.cli import main
 from ultrasonic_lab.nav2_params import settings
-from ultrasonic_lab.process import Pipeline
+from ultrasonic_lab.stages import Pipeline
 from ultrasonic_sim.simulator import Simulator
 
 COSTMAP = """# mine

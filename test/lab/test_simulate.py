@@ -13,7 +13,6 @@ from ultrasonic_core.people import LABELS
 from ultrasonic_core.ping import Rig
 from ultrasonic_lab.benchmark import BENCHMARKS, Suite
 from ultrasonic_lab.cli import main
-from ultrasonic_lab.process import COLUMNS
 from ultrasonic_lab.recording import open_pings
 from ultrasonic_sim.library import Clip, write_library
 from ultrasonic_sim.motion import perform
@@ -122,7 +121,8 @@ def test_process_agrees_with_a_wavs_tables(tmp_path, out):
     assert rig.mount.rotation == pytest.approx(simulator.rig.mount.rotation)
     with (out / "0/truth.csv").open() as file:
         rows = list(csv.DictReader(file))
-    assert (tuple(rows[0]), rows[0]["action"]) == (COLUMNS, "kicking")
+    assert ",".join(rows[0]) == "t,id,x,y,z,vx,vy,action,confidence"
+    assert rows[0]["action"] == "kicking"
     seen = read_bag(tmp_path / "seen/bag")
     for index, (row, echo, odom) in enumerate(zip(rows, seen["echo"], seen["/odom"], strict=True)):
         assert float(row["t"]) == pytest.approx(stamp_of(echo) * 1e-9, abs=1e-5)

@@ -9,7 +9,7 @@ from human_perception.action.recogniser import Recogniser
 from human_perception.model import Model
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_lab.cli import main
-from ultrasonic_lab.process import Pipeline
+from ultrasonic_lab.stages import Pipeline
 from ultrasonic_lab.training.dataset import simulated_dataset
 from ultrasonic_lab.training.fit import Schedule, fit
 from ultrasonic_lab.training.methods import METHODS

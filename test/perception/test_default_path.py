@@ -15,9 +15,9 @@ from human_perception.tracking.verifier import verified
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.pose import ORIGIN
-from ultrasonic_lab.process import Pipeline
 from ultrasonic_lab.scoring.matching import match_people
 from ultrasonic_lab.scoring.measures import instance_ious
+from ultrasonic_lab.stages import Pipeline
 from ultrasonic_sim.random_hardware import noise_for
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator

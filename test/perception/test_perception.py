@@ -11,8 +11,8 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.people import LABELS
 from ultrasonic_core.pose import mount_pose
-from ultrasonic_lab.process import Pipeline
 from ultrasonic_lab.scoring.measures import mean_iou
+from ultrasonic_lab.stages import Pipeline
 from ultrasonic_sim.demo_scene import EMPTY_SECONDS, demo_scene
 from ultrasonic_sim.random_scene import Mix, random_scene
 from ultrasonic_sim.simulator import Simulator

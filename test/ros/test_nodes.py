@@ -1,16 +1,22 @@
 import csv
+from copy import deepcopy
 from dataclasses import replace
+from threading import Thread
 
 import numpy as np
 import pytest
 import soundfile
 from bags import cloud_points
-from rigs import ARRAY, open_air, place, room_scene
+from rigs import ARRAY, CHIRP, open_air, room_scene
 
 from ultrasonic_core.documents import write_document
 from ultrasonic_core.messages import topics
 from ultrasonic_core.messages.standard import stamp_of
 from ultrasonic_lab.cli import main
+from ultrasonic_sim.device import Device
+from ultrasonic_sim.emulator import USB, Faults, emulate
+from ultrasonic_sim.simulator import Simulator
+from ultrasonic_sim.terminal import Terminal
 
 OUTPUTS = [topics.ECHO, *topics.BEAMFORMER, *topics.SEGMENTATION, topics.ACTIONS]
 STAGES = ("beamformer", "segmentation", "action")
@@ -117,24 +123,69 @@ def test_a_looping_driver_never_turns_time_back(graph, tmp_path):
     assert (np.diff([stamp_of(message) for message in graph.heard["echo"]]) > 0).all()
 
 
-def test_a_malformed_ping_is_dropped_and_the_node_lives(graph):
+def test_malformed_messages_are_dropped_and_counted_and_the_person_stays(graph):
     from ultrasonic_core.ros_types import make, message_class
 
-    graph.listen(topics.BEAMFORMER)
-    graph.start("beamformer")
-    publisher = graph.node.create_publisher(message_class(topics.ECHO.type), "echo", 10)
-    ping = open_air(ARRAY, [place(2, 10)]).ping(0)
+    pings = list(Simulator(room_scene(4, at=(1.8, 0)), ARRAY).pings())
+    graph.listen([topics.PEOPLE, topics.ECHO, topics.FRAME, topics.SIGHTING])
+    graph.sensor(pings)
+    pipeline, people = graph.start("pipeline", source="none"), graph.heard["people"]
+    graph.until(lambda: any(message.people for message in graph.heard["sighting"][-1:]))
+    other = open_air(CHIRP).ping(0)
+    faults = {
+        topics.ECHO: [
+            lambda m: setattr(m, "samples", m.samples[:99]),
+            lambda m: setattr(m, "scale", np.nan),
+            lambda m: setattr(m.rig, "sound_speed", np.nan),
+            lambda m: setattr(m.rig, "profile", "{"),
+            lambda m: setattr(m.header.stamp, "sec", 5),
+            lambda m: setattr(m.header.stamp, "sec", 2**31 - 1),
+            lambda m: topics.ECHO.build(make, replace(other, stamp=graph.now())),
+        ],
+        topics.FRAME: [
+            lambda m: setattr(m, "moving", [np.nan] * 9),
+            lambda m: setattr(m, "echoes", m.echoes[:4]),
+        ],
+        topics.SIGHTING: [lambda m: setattr(m.people[0].position, "x", np.inf)],
+    }
+    good = {topic: graph.heard[topic.name][-1] for topic in faults}
+    for (topic, spoilers), node in zip(faults.items(), STAGES, strict=True):
+        publisher = graph.node.create_publisher(message_class(topic.type), topic.name, 10)
+        graph.wait(1)
+        for spoil in spoilers:
+            publisher.publish(spoil(message := deepcopy(good[topic])) or message)
+            graph.wait(0.15)
+        assert graph.status(node).values["malformed messages"] == str(len(spoilers))
+    assert {person.id for message in people for person in message.people} == {1}
+    assert people[-1].people and pipeline.poll() is None
+    assert "Dropped a message on echo" in graph.output("pipeline")
 
-    def send():
-        publisher.publish(topics.ECHO.build(make, replace(ping, samples=ping.samples[:3])))
-        publisher.publish(topics.ECHO.build(make, ping))
 
-    graph.node.create_timer(0.2, send)
-    graph.until(lambda: len(graph.heard["points"]) >= 2)
-    np.testing.assert_allclose(
-        cloud_points(graph.heard["points"][0])[0, :3], place(2, 10), atol=0.05
-    )
-    assert "Dropped a message on echo" in graph.output("beamformer")
+def test_work_is_done_only_for_topics_with_subscribers(graph):
+    graph.sensor(list(Simulator(room_scene(2, at=(1.8, 0)), ARRAY).pings()))
+    graph.listen([topics.FRAME])
+    pipeline, frames = graph.start("pipeline", source="none"), graph.heard["frame"]
+    graph.until(lambda: len(frames) > 20)
+    assert not any(frame.image or frame.has_points for frame in frames)
+    graph.listen([topics.OVERLAY])
+    graph.until(lambda: graph.heard["overlay"] and frames[-1].image)
+    assert not frames[-1].has_points and pipeline.poll() is None
+
+
+def test_a_serial_sensor_comes_through_damage_and_an_unplug(graph, tmp_path):
+    device, link = Device(Simulator(room_scene(2), ARRAY), baseband=True), tmp_path / "port"
+    graph.listen([topics.ECHO])
+    graph.start("driver", device=f"serial:{link}")
+    graph.told("driver", 2, "plugged in")
+    graph.wait(1)
+    faults, sent = Faults(0.03, 0.3, 0.002, 2), []
+    pings = emulate(device, Terminal(link, USB["full"]), faults, range(140))
+    (thread := Thread(target=sent.extend, args=[pings])).start()
+    graph.until(lambda: not thread.is_alive())
+    intact = [sequence for sequence, _, whole in sent if whole]
+    assert len(graph.heard["echo"]) == len(intact) and 60 < len(intact) < 120
+    assert np.diff([stamp_of(message) for message in graph.heard["echo"]]).max() < (1.3 + 2) * 1e9
+    assert graph.status("driver").values["reconnections"] == "1"
 
 
 @pytest.mark.parametrize(

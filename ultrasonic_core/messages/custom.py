@@ -1,5 +1,7 @@
 """This package's own messages."""
 
+import json
+import math
 from functools import lru_cache
 from typing import Any
 
@@ -24,25 +26,32 @@ from ultrasonic_core.pose import Pose
 from ultrasonic_core.profile import SensorProfile
 
 PACKAGE = "ultrasonic_perception"
+_MOST_VALUES, _MOST_PEOPLE = 500_000, 255
 
 
 @lru_cache(maxsize=8)
 def _rig(profile: str, mount: Pose, sound_speed: float, frame_id: str) -> Rig:
-    return Rig(
-        parse_document(SensorProfile, profile, "the ping's profile"), mount, sound_speed, frame_id
-    )
+    return Rig(_profile(profile), mount, sound_speed, frame_id)
 
 
-def _emission(make: Make, emission: Emission) -> dict[str, Any]:
-    rig = emission.rig
-    described = make(
+@lru_cache(maxsize=8)
+def _profile(text: str) -> SensorProfile:
+    return parse_document(SensorProfile, text, "the ping's profile", json.loads)
+
+
+@lru_cache(maxsize=8)
+def _described(make: Make, rig: Rig) -> Any:
+    return make(
         f"{PACKAGE}/Rig",
         profile=rig.profile.model_dump_json(exclude_none=True),
         mount=pose(make, rig.mount),
         sound_speed=float(rig.sound_speed),
     )
-    head = header(make, emission.stamp, rig.frame_id)
-    return {"header": head, "sequence": emission.sequence, "rig": described}
+
+
+def _emission(make: Make, emission: Emission) -> dict[str, Any]:
+    head = header(make, emission.stamp, emission.rig.frame_id)
+    return {"header": head, "sequence": emission.sequence, "rig": _described(make, emission.rig)}
 
 
 def _read_emission(message: Any) -> tuple[Rig, int, int]:
@@ -105,8 +114,18 @@ def read_frame(message: Any) -> Frame:
         np.asarray(values, np.float32)
         for values in (message.echoes, message.image, message.points, message.moving, message.wave)
     )
+    rig, stamp, sequence = _read_emission(message)
+    if not all(np.isfinite(each).all() for each in (echoes, image, points, moving, wave)):
+        raise InputError("a frame holds a number that is not finite")
+    if max(len(echoes), len(points), len(moving), len(wave)) > _MOST_VALUES:
+        raise InputError(f"a frame holds an array of more than {_MOST_VALUES} numbers")
+    cells = rig.profile.range[1] / message.cell_size if message.cell_size > 0 else -1
+    if not abs(len(echoes) / 2 - cells - 0.5) < 1 or bool(len(wave)) != (rig.profile.channels == 1):
+        raise InputError("a frame's echoes do not fit its profile")
     return Frame(
-        *_read_emission(message),
+        rig,
+        stamp,
+        sequence,
         echoes.view(np.complex64),
         message.cell_size,
         image.reshape(IMAGE_GRID.height, IMAGE_GRID.width) if len(image) else None,
@@ -133,7 +152,9 @@ def _person(make: Make, person: Person) -> Any:
 
 def read_people(message: Any) -> tuple[Person, ...]:
     """Read the people of a `People` or a `Sighting`."""
-    return tuple(
+    if len(message.people) > _MOST_PEOPLE:
+        raise InputError(f"a message holds more than {_MOST_PEOPLE} people")
+    found = tuple(
         Person(
             person.id,
             person.mask_value,
@@ -145,6 +166,9 @@ def read_people(message: Any) -> tuple[Person, ...]:
         )
         for person in message.people
     )
+    if not all(math.isfinite(sum((*p.position, *p.velocity, p.height))) for p in found):
+        raise InputError("a person has a number that is not finite")
+    return found
 
 
 def people(make: Make, result: Sighting | Truth) -> Any:

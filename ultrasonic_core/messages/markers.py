@@ -1,6 +1,7 @@
 """People and their actions as RViz markers."""
 
 import math
+from functools import cache
 from typing import Any
 
 from ultrasonic_core.colours import person_colour
@@ -15,18 +16,27 @@ _WALKING = 0.15
 """The least speed, in m/s, that gets an arrow."""
 
 
+@cache
+def _look(make: Make, colour: tuple[int, int, int], alpha: float) -> dict[str, Any]:
+    red, green, blue = (value / 255 for value in colour)
+    return {
+        "color": make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha),
+        "lifetime": make("builtin_interfaces/Duration", nanosec=_LIFETIME),
+    }
+
+
 def _marker(
     make: Make, seen: Sighting, person: Person, z: float, heading: float = 0.0, **fields: Any
 ) -> Any:
-    red, green, blue = (value / 255 for value in person_colour(person.mask_value))
-    alpha, turn = 0.5 if fields["type"] == _CYLINDER else 1.0, heading / 2
+    turn = heading / 2
     return make(
         "visualization_msgs/Marker",
         header=header(make, seen.stamp, seen.frame_id),
         id=person.id,
         pose=pose(make, Pose((*person.position[:2], z), (0, 0, math.sin(turn), math.cos(turn)))),
-        color=make("std_msgs/ColorRGBA", r=red, g=green, b=blue, a=alpha),
-        lifetime=make("builtin_interfaces/Duration", nanosec=_LIFETIME),
+        **_look(
+            make, person_colour(person.mask_value), 0.5 if fields["type"] == _CYLINDER else 1.0
+        ),
         **fields | {"scale": xyz(make, "Vector3", fields["scale"])},
     )
 

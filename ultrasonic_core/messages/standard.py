@@ -1,6 +1,7 @@
-"""Standard ROS messages."""
+"""Standard ROS messages. Parts that repeat are built once and shared, so change none in place."""
 
 from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,10 +16,11 @@ from ultrasonic_core.profile import SensorProfile
 Make = Callable[..., Any]
 """`make("std_msgs/Header", frame_id=...)` builds a message; arrays are given as NumPy arrays."""
 
-_ENCODINGS = {("uint8", 2): "mono8", ("uint8", 3): "rgb8", ("float32", 2): "32FC1"}
+_ENCODINGS = {("B", 2): "mono8", ("B", 3): "rgb8", ("f", 2): "32FC1"}
 _FLOAT32 = 7
 
 
+@lru_cache(maxsize=8)
 def header(make: Make, stamp: int, frame_id: str) -> Any:
     """Build a header from nanoseconds."""
     sec, nanosec = divmod(stamp, 10**9)
@@ -42,6 +44,7 @@ def read_xyz(message: Any) -> tuple[float, float, float]:
     return message.x, message.y, message.z
 
 
+@lru_cache(maxsize=8)
 def pose(make: Make, value: Pose) -> Any:
     """Build a `Pose`."""
     turn = make(
@@ -75,7 +78,7 @@ def image(make: Make, head: Any, pixels: np.ndarray) -> Any:
         header=head,
         height=pixels.shape[0],
         width=pixels.shape[1],
-        encoding=_ENCODINGS[pixels.dtype.name, pixels.ndim],
+        encoding=_ENCODINGS[pixels.dtype.char, pixels.ndim],
         step=data.shape[1],
         data=data.ravel(),
     )
@@ -98,19 +101,23 @@ def camera_info(make: Make, head: Any) -> Any:
     )
 
 
-def cloud(make: Make, head: Any, points: np.ndarray, names: tuple[str, ...]) -> Any:
-    """Build a float32 `PointCloud2` from `(n, names)` values."""
-    fields = [
+@cache
+def _fields(make: Make, names: tuple[str, ...]) -> list[Any]:
+    return [
         make("sensor_msgs/PointField", name=name, offset=4 * index, datatype=_FLOAT32, count=1)
         for index, name in enumerate(names)
     ]
+
+
+def cloud(make: Make, head: Any, points: np.ndarray, names: tuple[str, ...]) -> Any:
+    """Build a float32 `PointCloud2` from `(n, names)` values."""
     data = np.ascontiguousarray(points, np.float32).ravel().view(np.uint8)
     return make(
         "sensor_msgs/PointCloud2",
         header=head,
         height=1,
         width=len(points),
-        fields=fields,
+        fields=_fields(make, names),
         point_step=4 * len(names),
         row_step=len(data),
         data=data,

@@ -86,19 +86,19 @@ ODOMETRY: Topic[Base] = Topic("/odom", "nav_msgs/Odometry", standard.odometry)
 TEMPERATURE: Topic[None] = Topic("temperature", "sensor_msgs/Temperature")
 STATIC_TF: Topic[None] = Topic("/tf_static", "tf2_msgs/TFMessage")
 
-BEAMFORMER: list[Topic[Frame]] = [
-    Topic("sound_image", _IMAGE, lambda make, frame: _image(make, frame, frame.image)),
-    Topic("camera_info", "sensor_msgs/CameraInfo", _camera_info),
-    Topic("points", _CLOUD, _points),
-    Topic("scan", "sensor_msgs/LaserScan", _scan),
-]
-SEGMENTATION: list[Topic[Sighting]] = [
-    PEOPLE,
-    PEOPLE_CLOUD,
-    Topic("mask", _IMAGE, lambda make, seen: _image(make, seen.frame, seen.mask)),
-    Topic("markers", _MARKERS, markers),
-    OVERLAY,
-]
+SOUND_IMAGE: Topic[Frame] = Topic(
+    "sound_image", _IMAGE, lambda make, frame: _image(make, frame, frame.image)
+)
+CAMERA_INFO: Topic[Frame] = Topic("camera_info", "sensor_msgs/CameraInfo", _camera_info)
+POINTS: Topic[Frame] = Topic("points", _CLOUD, _points)
+SCAN: Topic[Frame] = Topic("scan", "sensor_msgs/LaserScan", _scan)
+MASK: Topic[Sighting] = Topic(
+    "mask", _IMAGE, lambda make, seen: _image(make, seen.frame, seen.mask)
+)
+MARKERS: Topic[Sighting] = Topic("markers", _MARKERS, markers)
+
+BEAMFORMER = [SOUND_IMAGE, CAMERA_INFO, POINTS, SCAN]
+SEGMENTATION = [PEOPLE, PEOPLE_CLOUD, MASK, MARKERS, OVERLAY]
 TRUTH: list[Topic[Truth]] = [
     Topic("truth/mask", _IMAGE, lambda make, truth: _image(make, truth, truth.mask)),
     Topic("truth/people", PEOPLE.type, custom.people),

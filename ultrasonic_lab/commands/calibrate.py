@@ -45,8 +45,8 @@ def command(
     from ultrasonic_core.documents import write_document
     from ultrasonic_core.ping import Rig
     from ultrasonic_driver.sound_card import Wiring
-    from ultrasonic_lab.cache import write_whole
     from ultrasonic_lab.calibrate import calibrate
+    from ultrasonic_lab.output_folder import output_file
     from ultrasonic_lab.recording import first_pings
 
     if out.exists():
@@ -63,7 +63,8 @@ def command(
     if rig.profile.calibration or any(ping.rig != rig for ping in pings + without):
         raise InputError("record with one profile, mount and sound speed, and no calibration")
     found = calibrate(pings, np.array(reflector), without)
-    write_whole(out, lambda path: write_document(rig.profile.changed(calibration=found), path))
+    with output_file(out) as path:
+        write_document(rig.profile.changed(calibration=found), path)
     click.echo(f"gain errors: {np.std(found.gains):.1f} dB RMS")
     click.echo(f"phase errors: {np.std(found.phases):.1f} degrees RMS")
     click.echo(f"range offset: {found.range_offset * 1e3:.0f} mm")

@@ -19,7 +19,8 @@ def command(out: Path | None, sensor: str) -> None:
     from ultrasonic_core.profile import load_profile
     from ultrasonic_lab.narrator import Narrator
     from ultrasonic_lab.output_folder import numbered_folder, output_folder
-    from ultrasonic_lab.process import Pipeline, process
+    from ultrasonic_lab.process import process
+    from ultrasonic_lab.stages import Pipeline
     from ultrasonic_sim.demo_scene import EMPTY_SECONDS, demo_scene
     from ultrasonic_sim.simulator import Simulator
 

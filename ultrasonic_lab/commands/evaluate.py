@@ -46,7 +46,7 @@ def command(
     from ultrasonic_lab.output_folder import check_unused, numbered_folder, output_folder
     from ultrasonic_lab.scoring.evaluate import choose_suites, score_bags, score_suites
     from ultrasonic_lab.scoring.report import score_table, write_report
-    from ultrasonic_lab.scoring.sources import Models
+    from ultrasonic_lab.stages import Models
     from ultrasonic_sim.library import MotionLibrary
 
     if sum(map(bool, (bags, manifest, benchmark))) != 1:

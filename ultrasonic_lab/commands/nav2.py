@@ -21,11 +21,12 @@ def command(
     params: Path, out: Path, distro: str, namespace: str, frame_id: str | None, rear: bool
 ) -> None:
     """Add a costmap layer and collision-monitor zones for people to a copy of Nav2's parameters."""
-    from ultrasonic_lab.cache import write_whole
     from ultrasonic_lab.nav2_params import merged
+    from ultrasonic_lab.output_folder import output_file
 
     if out.exists():
         raise InputError(f"{out} already exists and is never overwritten")
     text = merged(params, distro, namespace, frame_id, rear)
-    write_whole(out, lambda path: path.write_text(text, "utf-8"))
+    with output_file(out) as path:
+        path.write_text(text, "utf-8")
     click.echo(f"Wrote {click.format_filename(out)}; give it to Nav2 as params_file.")

@@ -33,8 +33,9 @@ def command(
     from ultrasonic_beamformer.beamformer import Beamformer
     from ultrasonic_beamformer.sound_image import reference_map
     from ultrasonic_lab.output_folder import check_unused, output_folder
-    from ultrasonic_lab.process import Pipeline, process
+    from ultrasonic_lab.process import process
     from ultrasonic_lab.recording import open_pings
+    from ultrasonic_lab.stages import Pipeline
 
     check_unused(out)
     with threadpool_limits(1):

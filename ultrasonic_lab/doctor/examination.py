@@ -9,7 +9,7 @@ from scipy.signal import find_peaks
 from human_perception.segmentation.neighbours import Neighbours
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_beamformer.microphones import Microphones
-from ultrasonic_beamformer.range_gate import RangeGate
+from ultrasonic_beamformer.range_gate import Levels, RangeGate
 from ultrasonic_core.compression import PulseCompressor
 from ultrasonic_core.detection import cell_power
 from ultrasonic_core.health import listed
@@ -30,9 +30,7 @@ class Examination:
         widest = rig.sound_speed / max(rig.profile.aperture, 1e-6)
         self._compressor = PulseCompressor(rig.profile, rig.gate_samples, widest)
         self.gate = RangeGate(rig, self._compressor)
-        self._echoes = np.array(
-            [self._compressor(p.samples * np.float32(p.scale)) for p in self._pings]
-        )
+        self._echoes = np.array([self._compressor(p.samples, p.scale) for p in self._pings])
         self.power = np.mean(np.abs(self._echoes) ** 2, axis=0)
         microphones = Microphones(rig.profile.channels)
         microphones.listen(np.sqrt(self.power), 0)
@@ -41,7 +39,8 @@ class Examination:
         change = (
             np.diff(self._echoes[:, self.alive], axis=0) if len(self._pings) > 1 else self._echoes
         )
-        self.noise = float(np.median(self.gate.noise(cell_power(change[-1])))) / 2 + 1e-20
+        noise = Levels(self.gate, change[-1]).noise
+        self.noise, self._end = float(np.median(noise)) / 2 + 1e-20, len(noise)
 
     def facts(self) -> dict[str, str]:
         """Return what was measured."""
@@ -90,9 +89,7 @@ class Examination:
     @cached_property
     def _far_decibels(self) -> float:
         power = self.power[self.alive].mean(axis=0)
-        far = power[
-            self.gate.cells(_FAR_SHARE * self.rig.profile.range[1]) : len(self.gate.noise(power))
-        ]
+        far = power[self.gate.cells(_FAR_SHARE * self.rig.profile.range[1]) : self._end]
         return float(10 * np.log10(far.max() / self.noise))
 
     def _swapped(self) -> list[tuple[int, int]]:
@@ -101,12 +98,12 @@ class Examination:
         peaks = (
             near
             + find_peaks(
-                power[near : len(self.gate.noise(power))],
+                power[near : self._end],
                 30 * self.noise / len(self._pings),
                 distance=2 * self.gate.width,
             )[0]
         )
         loudest = peaks[np.argsort(-power[peaks])[:_ECHOES]]
-        direct = echoes[:, self.gate.loudest_direct(power)]
+        direct = echoes[:, Levels(self.gate, echoes).direct]
         pairs = swapped(self.rig, self._compressor.carrier, direct, echoes[:, loudest].T)
         return [pair for pair in pairs if self.alive[[*pair]].all()]

@@ -18,7 +18,7 @@ from ultrasonic_lab.labelling.camera import Camera
 from ultrasonic_lab.labelling.notes import NOBODY, Note, action_at, check_used
 from ultrasonic_lab.labelling.pictures import Shot
 from ultrasonic_lab.labelling.placing import Placer
-from ultrasonic_lab.scoring.sources import Models
+from ultrasonic_lab.stages import Models
 
 _EVERY, _NEAR = 180_000_000, 26_000_000
 """Nanoseconds between labelled pings, and from one to its picture."""
@@ -39,7 +39,8 @@ class Evidence:
 
 def label(pings: Iterable[Ping], odometry: Odometry, evidence: Evidence, out: Path) -> Counter[str]:
     """Write the bag, and count the pings, those with truth, and the people by action."""
-    pipeline, counts = Models().pipeline(odometry, lambda: None), Counter[str]()
+    pipeline, counts = Models().pipeline(odometry), Counter[str]()
+    pipeline.segmenter.mask_wanted = False
     witness, last = (_Film if evidence.camera else _Diary)(evidence), -_EVERY
     ids = set() if evidence.camera else {max((note.person for note in evidence.notes), default=0)}
     with BagWriter(out) as bag:

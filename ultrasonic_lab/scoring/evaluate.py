@@ -12,7 +12,8 @@ from ultrasonic_lab.benchmark import Suite, find_suites
 from ultrasonic_lab.manifest import Recording
 from ultrasonic_lab.parallel import in_parallel
 from ultrasonic_lab.scoring.scores import Results
-from ultrasonic_lab.scoring.sources import Models, Topics, score_bag, score_scene
+from ultrasonic_lab.scoring.sources import Topics, score_bag, score_scene
+from ultrasonic_lab.stages import Models
 from ultrasonic_sim.library import MotionLibrary
 
 
@@ -67,4 +68,5 @@ def score_bags(
     if reference and not ModelChoice("segmentation", models.segmentation).reads("sound-image"):
         raise InputError("--reference is for a model that reads the sound image, such as cl-vae")
     bags = [replace(each, reference=reference or each.reference) for each in bags]
-    return Results(in_parallel(partial(score_bag, models, topics), bags, jobs, "scoring", "bag"))
+    work = partial(score_bag, models, topics)
+    return Results(in_parallel(work, bags, jobs, "scoring", "bag", quiet=False))

@@ -11,9 +11,17 @@ MISSED = len(LABELS)
 
 def mean_iou(predicted: np.ndarray, true: np.ndarray) -> float:
     """Return the mean person IoU of the `(frames, rows, columns)` that show a person."""
-    predicted, true = predicted > 0, true > 0
-    shown = true.any(axis=(1, 2))
-    overlap, union = (predicted & true).sum(axis=(1, 2)), (predicted | true).sum(axis=(1, 2))
+    return iou_of(pixel_counts(predicted > 0, true > 0))
+
+
+def pixel_counts(predicted: np.ndarray, true: np.ndarray) -> np.ndarray:
+    """Count each frame's true pixels, the overlap and the union of boolean masks."""
+    return np.array([each.sum(axis=(1, 2)) for each in (true, predicted & true, predicted | true)])
+
+
+def iou_of(counts: np.ndarray) -> float:
+    """Return `mean_iou` from `pixel_counts`."""
+    shown, (overlap, union) = counts[0] > 0, counts[1:]
     return float(np.mean(overlap[shown] / union[shown])) if shown.any() else 0.0
 
 

@@ -10,7 +10,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.people import LABELS, Activity, Person, Sighting
 from ultrasonic_core.ping import Ping
-from ultrasonic_lab.process import Pipeline
+from ultrasonic_lab.stages import Pipeline
 
 _COLUMNS = "ping, id, x, y, z, action"
 _MOST_PEOPLE = 255

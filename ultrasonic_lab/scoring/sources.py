@@ -1,15 +1,9 @@
 """Score one scene of a benchmark, or one labelled bag."""
 
-import logging
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 from human_perception.action.ranges import STEP_SECONDS
-from human_perception.action.recogniser import Recogniser
-from human_perception.segmentation.segmenter import Segmenter
-from ultrasonic_beamformer.beamformer import Beamformer
-from ultrasonic_beamformer.sound_image import ReferenceMap, reference_map
+from ultrasonic_beamformer.sound_image import reference_map
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.odometry import Odometry
@@ -17,32 +11,14 @@ from ultrasonic_core.truth_bag import read_truth
 from ultrasonic_lab.benchmark import Suite
 from ultrasonic_lab.examples import empty_room
 from ultrasonic_lab.manifest import Recording
-from ultrasonic_lab.process import Pipeline
 from ultrasonic_lab.scoring.predictions import read_predictions, run
 from ultrasonic_lab.scoring.tally import SCORED_FROM, Outcome, Tally
+from ultrasonic_lab.stages import Models
 from ultrasonic_sim.library import MotionLibrary
 from ultrasonic_sim.simulator import Simulator
 
 Topics = tuple[str | None, str | None]
 """The topics of a bag's echoes and odometry, if they need naming."""
-
-
-@dataclass(frozen=True)
-class Models:
-    """The models to score; `None` is the shipped one."""
-
-    detection: Path | None = None
-    segmentation: Path | None = None
-    action: Path | None = None
-
-    def pipeline(
-        self, odometry: Odometry, reference: Callable[[], ReferenceMap | None]
-    ) -> Pipeline:
-        """Return the stages of `ultrasonic process`, less the outputs that no score reads."""
-        segmenter = Segmenter(self.segmentation, odometry, self.detection)
-        beamformer = Beamformer(reference() if segmenter.reads_image else None)
-        beamformer.image_wanted, beamformer.points_wanted = segmenter.reads_image, False
-        return Pipeline(beamformer, segmenter, Recogniser(self.action))
 
 
 def score_scene(
@@ -77,8 +53,6 @@ def score_scene(
 
 def score_bag(models: Models, topics: Topics, recording: Recording) -> Outcome:
     """Score the pings of a bag that have truth."""
-    # Unlike a simulated sensor's faults, those in a user's bag are news.
-    logging.disable(logging.NOTSET)
     bag, empty = Bag(path := recording.path, *topics), recording.reference
     odometry, tally = bag.odometry(), Tally(str(path), {}, recording.subject)
     stages = models.pipeline(odometry, lambda: reference_map(Bag(empty).pings()) if empty else None)

@@ -46,7 +46,9 @@ class Moment:
 
     def vary(self, rng: np.random.Generator) -> None:
         """Make it a like scene, as another sensor might hear it."""
-        cloud = self.cloud[rng.random(len(self.cloud.ages)) < rng.uniform(0.45, 1.3)]
+        cloud = self.cloud[
+            np.flatnonzero(rng.random(len(self.cloud.ages)) < rng.uniform(0.45, 1.3))
+        ]
         places, traits, eye = cloud.places, cloud.traits, cloud.eye
         if rng.random() < 0.5:
             x, y, z, w = eye.orientation
@@ -126,10 +128,6 @@ class CloudPairs(Pairs):
         cloud = Cloud(rows[:, :3], ages, rows[:, 3:], Pose(tuple(pose[:3]), tuple(pose[3:])), 0.0)
         return Moment(cloud, people[np.isfinite(people[:, 0])], scenes["masks"][scene, number])
 
-    def _filmed(self) -> np.ndarray:
-        """Say which moments of which scenes have a mask."""
-        return self._scenes["masks"][:, :, ::30, ::30].min(axis=(2, 3)) < UNKNOWN
-
     def _keys(self, people: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
@@ -145,7 +143,7 @@ class PlanPairs(CloudPairs):
     grid = detector.GRID
 
     def _keys(self, people: np.ndarray) -> np.ndarray:
-        return np.argwhere(self._filmed())
+        return np.argwhere(self._scenes["filmed"])
 
     def _example(
         self, moment: Moment, rng: np.random.Generator, person: int = 0
@@ -176,7 +174,7 @@ class SilhouettePairs(CloudPairs):
     grid = silhouette.GRID
 
     def _keys(self, people: np.ndarray) -> np.ndarray:
-        return np.argwhere((people[..., _SHOWN] > 0.15) & self._filmed()[..., None])
+        return np.argwhere((people[..., _SHOWN] > 0.15) & self._scenes["filmed"][..., None])
 
     def _example(
         self, moment: Moment, rng: np.random.Generator, person: int = 0

@@ -1,17 +1,21 @@
 """The training sets: simulated, or of a user's recordings."""
 
 import math
+from collections.abc import Iterable
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from human_perception.model_card import INPUTS, Input, Task, inputs_for
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.people import UNKNOWN
 from ultrasonic_core.profile import SensorProfile, load_profile
-from ultrasonic_lab.cache import Cache, Examples, digest, joined
+from ultrasonic_lab.cache import Cache, Examples, digest
 from ultrasonic_lab.manifest import Recording
 from ultrasonic_lab.recipes import Breathers, Clouds, Decoys, Echoes, Images, Neighbours, Remixed
 from ultrasonic_lab.recorded import recorded_examples
+from ultrasonic_lab.spool import spooled
 from ultrasonic_lab.training.clouds import HistoryPairs, PlanPairs, SilhouettePairs
 from ultrasonic_lab.training.pairs import Pairs, enveloped
 from ultrasonic_lab.training.ranges import GatePairs, RangePairs
@@ -54,8 +58,10 @@ def simulated_dataset(
         seeds = range(SPLITS[split], SPLITS[split] + count)
         parts.append((kind(profile, library, fingerprint), seeds))
     cache, name = Cache(Path(data), jobs), digest(input, parts)
-    examples = joined([cache.examples(*part) for part in parts])
-    return _pairs(task, input, examples, name, profile.period, split == "train")
+    shards = chain.from_iterable(cache.parts(*part) for part in parts)
+    return _pairs(
+        task, input, _kept(task, input, shards, cache), name, profile.period, split == "train"
+    )
 
 
 def recorded_dataset(
@@ -63,8 +69,10 @@ def recorded_dataset(
 ) -> Pairs:
     """Return the examples of a user's recordings."""
     period = sensor_of(recordings).period
-    examples, name = recorded_examples(recordings, input, cache)
-    return _pairs(task, input, examples, digest(input, name), period, varied)
+    parts, name = recorded_examples(recordings, input, cache)
+    return _pairs(
+        task, input, _kept(task, input, parts, cache), digest(input, name), period, varied
+    )
 
 
 def sensor_of(recordings: list[Recording]) -> SensorProfile:
@@ -76,6 +84,22 @@ def sensor_of(recordings: list[Recording]) -> SensorProfile:
     return profiles[0]
 
 
+def _kept(task: Task, input: Input, parts: Iterable[Examples], cache: Cache) -> Examples:
+    """Gather what a task needs of each part."""
+
+    def needed(part: Examples) -> Examples:
+        if input == "points":
+            return part | {"filmed": part["masks"][:, :, ::30, ::30].min(axis=(2, 3)) < UNKNOWN}
+        if task == "detection":
+            return {name: part[name] for name in ("ranges", "distances")}
+        if task == "action":
+            there, source = part["labels"] >= 0, "ranges" if input == "ranges" else "wave"
+            part = {"inputs": part[source][there], "targets": part["labels"][there]}
+        return enveloped(part) if input == "envelope" else part
+
+    return spooled(map(needed, parts), cache.folder)
+
+
 def _pairs(
     task: Task, input: Input, examples: Examples, name: str, period: float, varied: bool
 ) -> Pairs:
@@ -83,9 +107,6 @@ def _pairs(
         return _CLOUDS[task](examples, name, period, varied)
     if task == "detection":
         return GatePairs(examples, name, varied)
-    if task == "action":
-        there, source = examples["labels"] >= 0, "ranges" if input == "ranges" else "wave"
-        examples = {"inputs": examples[source][there], "targets": examples["labels"][there]}
     if input == "ranges":
         return RangePairs(examples, name, varied)
-    return Pairs(enveloped(examples) if input == "envelope" else examples, name)
+    return Pairs(examples, name)

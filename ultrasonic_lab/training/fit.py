@@ -3,18 +3,18 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import tqdm
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_lab.cache import read_whole, write_whole
+from ultrasonic_lab.cache import read_whole
+from ultrasonic_lab.output_folder import output_file
 from ultrasonic_lab.training.pairs import Pairs
 
 State = dict[str, Tensor]
@@ -117,7 +117,8 @@ def fit(
                 torch.tensor(epoch + 1),
                 torch.tensor(best, dtype=torch.float64),
             )
-            write_whole(checkpoint, partial(save_file, state))
+            with output_file(checkpoint) as path:
+                path.write_bytes(save(state))
     network.load_state_dict(kept)
     network.eval()
 

@@ -6,7 +6,7 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
 from torch.nn import functional
 
-from ultrasonic_lab.scoring.measures import confusion, mean_iou, mean_recall
+from ultrasonic_lab.scoring.measures import confusion, iou_of, mean_recall, pixel_counts
 from ultrasonic_lab.training.fit import outputs
 from ultrasonic_lab.training.networks.point_nets import Classifier
 from ultrasonic_lab.training.pairs import Pairs
@@ -33,15 +33,15 @@ def score(network: nn.Module, pairs: Pairs) -> float:
     """Return the task's measure."""
     if pairs[[0]][1].ndim == 1:
         return mean_recall(confusion(*labels(network, pairs)))
-    masks = []
+    counts = []
     for found, targets in outputs(network, pairs):
         weighted = targets.shape[1] > found.shape[1]
         known = targets[:, -2] > 0 if weighted else targets[:, 0] >= 0
-        masks.append(np.array([(found[:, 0] > 0) & known, targets[:, 0] > 0.5]))
-    drawn, true = np.concatenate(masks, axis=1)
+        drawn, true = (found[:, 0] > 0) & known, targets[:, 0] > 0.5
+        counts.append(pixel_counts(drawn.numpy(), true.numpy()))
+    frames = np.hstack(counts)
     # A detector's false people in empty frames must count too, so its frames are taken as one.
-    shape = (1, len(true), -1) if found.shape[1] > 1 else true.shape
-    return mean_iou(drawn.reshape(shape), true.reshape(shape))
+    return iou_of(frames.sum(axis=1, keepdims=True) if found.shape[1] > 1 else frames)
 
 
 def calibrate(network: nn.Module, pairs: Pairs) -> None:
