@@ -115,7 +115,9 @@ def main() -> None:
     parser.add_argument("--separate", action="store_true")
     parser.add_argument("--sensor", default="array62k")
     given = parser.parse_args()
-    os.environ |= {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST", "ROS_LOCALHOST_ONLY": "1"}
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
     os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 20)
     profile = load_profile(given.sensor)
     with TemporaryDirectory() as folder:

@@ -14,13 +14,12 @@ def person_colour(mask_value: int) -> tuple[int, int, int]:
     return _PEOPLE[(mask_value - 1) % len(_PEOPLE)]
 
 
-_TINTS = np.array([person_colour(value) for value in range(256)], np.uint8)
+_TINTED = np.vstack([_HEAT, *(_HEAT // 4 + np.array(c, np.uint8) // 4 * 3 for c in _PEOPLE)])
+_ROWS = 256 * np.array([0, *(1 + _PEOPLE.index(person_colour(v)) for v in range(1, 256))])
+"""Where in `_TINTED` each mask value's shades begin."""
 
 
 def overlay(image: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
     """Return a sound image as uint8 RGB, with the mask's people tinted."""
-    picture = _HEAT.take((image * 255).astype(np.uint8), axis=0)
-    if mask is not None:
-        person = mask > 0
-        picture[person] = picture[person] // 4 + _TINTS[mask[person]] // 4 * 3
-    return picture
+    shades = (image * 255).astype(np.uint8)
+    return _TINTED.take(shades if mask is None else _ROWS.take(mask) + shades, axis=0)

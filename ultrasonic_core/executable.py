@@ -3,6 +3,7 @@
 import logging
 import signal
 import sys
+import time
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack
@@ -16,6 +17,9 @@ from threadpoolctl import threadpool_limits
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.node import StageNode
 from ultrasonic_core.parameters import refuse_misspelt
+
+_CHECK_SECONDS, _EARLY_SECONDS = 0.2, 0.06
+"""How often health is checked, and how much sooner if the process is awake anyway."""
 
 _BAD_INPUT, _CRASH = 1, 70
 """Exit statuses. Starting again helps only after the second."""
@@ -49,8 +53,14 @@ def run(create: Callable[[], Iterable[StageNode]]) -> int:
                 executor.add_node(node)
                 stack.callback(node.destroy_node)
             _start(nodes)
+            # Not a timer: a clock that stands still must not silence the diagnostics.
+            due = time.monotonic()
             while not stop and not any(node.finished for node in nodes):
-                _spin_once(executor, nodes)
+                _spin_once(executor, nodes, max(due - time.monotonic(), 0))
+                if time.monotonic() > due - _EARLY_SECONDS:
+                    due = time.monotonic() + _CHECK_SECONDS
+                    for node in nodes:
+                        node.diagnose()
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         return _BAD_INPUT
@@ -76,15 +86,17 @@ def _start(nodes: list[StageNode]) -> None:
                 raise node.failure
 
 
-def _spin_once(executor: SingleThreadedExecutor, nodes: list[StageNode]) -> None:
+def _spin_once(executor: SingleThreadedExecutor, nodes: list[StageNode], seconds: float) -> None:
     before = [node.failure for node in nodes]
     try:
-        executor.spin_once(timeout_sec=0.2)
+        executor.spin_once(timeout_sec=seconds)
     except rclpy_implementation.RCLError as error:
         # rclpy raises this when a manager asks for a transition that the state does not have.
         if "transition" not in str(error):
             raise
         logging.warning("Refused a lifecycle transition that does not lead from this state.")
     for node, known in zip(nodes, before, strict=True):
+        # Nodes come in the order of the ping's way, which it thus takes within one turn.
+        node.catch_up()
         if node.failure and node.failure is not known:
             node.get_logger().error(str(node.failure))

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor, SetParametersResult
-from rclpy.clock import Clock, ClockType
+from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ultrasonic_core.errors import InputError
@@ -31,8 +32,15 @@ THEIRS = QoSProfile(depth=200, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _BACKLOG = 120_000_000
 """Nanoseconds of waiting pings beyond which only the newest is worked on."""
-_CHECK_SECONDS, _REPORT_SECONDS = 0.2, 0.95
+_REPORT_SECONDS = 0.95
 _AUTOSTART = Parameter(True, "Configure and activate at start-up, with no lifecycle manager.")
+
+
+class _Asleep(ReentrantCallbackGroup):
+    """Keeps a subscription from waking the executor, whose every turn costs a millisecond."""
+
+    def can_execute(self, entity: Any) -> bool:
+        return False
 
 
 class StageNode(LifecycleNode):
@@ -55,9 +63,7 @@ class StageNode(LifecycleNode):
         self.add_on_set_parameters_callback(self._vet)
         kind = message_class("diagnostic_msgs/DiagnosticArray")
         self._diagnostics, self._told = self.create_publisher(kind, "/diagnostics", _OURS), (0, 0.0)
-        # A clock that stands still, as under a paused bag, must not silence the diagnostics.
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(_CHECK_SECONDS, self._diagnose, clock=steady)
+        self._inlets: list[Callable[[], None]] = []
 
     def build(self) -> None:
         """Make the stage and the outlets."""
@@ -94,7 +100,9 @@ class StageNode(LifecycleNode):
         def switch(on: bool) -> None:
             if on and not held:
                 kind = message_class(topic.type)
-                held.append(self.create_subscription(kind, topic.name, _ignore, THEIRS, raw=True))
+                held.append(
+                    self.create_subscription(kind, topic.name, _ignore, 1, callback_group=_Asleep())
+                )
             elif held and not on:
                 self.destroy_subscription(held.pop())
 
@@ -116,10 +124,11 @@ class StageNode(LifecycleNode):
         read: Callable[[Any], T],
         use: Callable[[list[T]], None],
         qos: QoSProfile = _OURS,
+        wakes: bool = True,
     ) -> Callable[[], None]:
         """Call `use` with all messages that wait, less those that `read` refuses.
 
-        The function that is returned does so at once.
+        The function that is returned does so at once. Unless a message `wakes`, only that does.
         """
 
         def receive(*messages: Any) -> None:
@@ -136,7 +145,9 @@ class StageNode(LifecycleNode):
                 use(values)
 
         kind = message_class(topic.type)
-        subscription = self.create_subscription(kind, topic.name, lambda m: receive(m), qos)
+        subscription = self.create_subscription(
+            kind, topic.name, lambda m: receive(m), qos, callback_group=None if wakes else _Asleep()
+        )
         self._begun.callback(self.destroy_subscription, subscription)
         return receive
 
@@ -164,7 +175,13 @@ class StageNode(LifecycleNode):
                 else:
                     self.count(ping_of(result))
 
-        self.inlet(topic, read, work)
+        self._inlets.append(self.inlet(topic, read, work))
+        self._begun.callback(self._inlets.clear)
+
+    def catch_up(self) -> None:
+        """Work on the pings that wait."""
+        for receive in self._inlets:
+            receive()
 
     def drop(self, topic: Topic[Any], cause: object) -> None:
         """Count a malformed message."""
@@ -224,7 +241,9 @@ class StageNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def _publisher(self, kind: str, name: str, qos: QoSProfile) -> Any:
-        publisher = self.create_publisher(message_class(kind), name, qos)
+        # Each event that is watched for slows every turn of the executor.
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        publisher = self.create_publisher(message_class(kind), name, qos, event_callbacks=events)
         self._built.callback(self.destroy_publisher, publisher)
         return publisher
 
@@ -253,7 +272,7 @@ class StageNode(LifecycleNode):
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
-    def _diagnose(self) -> None:
+    def diagnose(self) -> None:
         """Report once a second, and at once when the level changes."""
         now, (level, when) = time.monotonic(), self._told
         report = Report(warnings=[self.state])

@@ -68,14 +68,17 @@ class Parser:
         """Packets whose samples fail their checksum, and bytes that are in no intact packet."""
         self._buffer = bytearray()
         self._began: float | None = None
+        self.missing = 1
+        """Bytes that are still to come of a packet whose header is in, or else 1."""
 
     def reset(self) -> None:
         """Forget an unfinished packet."""
         self._skip(len(self._buffer))
+        self.missing = 1
 
     def feed(self, data: bytes, now: float = 0.0) -> Iterator[tuple[Packet, float]]:
         """Yield each packet that `data` completes, with the `now` at which its header came."""
-        buffer = self._buffer
+        buffer, self.missing = self._buffer, 1
         buffer += data
         while True:
             start = buffer.find(SYNC)
@@ -97,6 +100,7 @@ class Parser:
                 raise InputError(f"the device sends {count} samples of {channels} channels")
             began = self._began = now if self._began is None else self._began
             if len(buffer) < _HEAD + size + _CRC.size:
+                self.missing = _HEAD + size + _CRC.size - len(buffer)
                 return
             if not self._intact(_HEAD, size):
                 # It may have been cut short, with the next packet's start among its samples.

@@ -9,7 +9,8 @@ from ultrasonic_core.conditioning import Read
 from ultrasonic_core.ping import Rig
 
 CLIPPED = "clipped by a loud sound; lower the gain"
-_LOWEST_RAIL, _FLAT, _OVERSHOOT, _BELOW_RAIL = 0.5, 4, 1.5, 0.9
+_LOWEST_RAIL, _FLAT = 0.5, 4
+_BELOW_RAIL, _PAST_RAIL, _OVERSHOOT = 0.9, 1.001, 1.5
 _OFTEN = 0.02
 """The share of samples at full scale beyond which distortion makes ghosts."""
 _RAIL, _AUDIBLE, _LOW = 0.99, 0.6, 12_000
@@ -39,15 +40,17 @@ class Damage:
         """Say whether the ping that left at a sample is clipped or has dropped out."""
         raw = read(int(emission), 2 * self._half)
         # Samples in floating point can lie far past full scale, and then have no such rail.
-        self._loudest = max(self._loudest, raw.max(), -raw.min())
-        if self._loudest > _OVERSHOOT:
+        self._loudest = max(self._loudest, top := max(raw.max(), -raw.min()))
+        if past := self._loudest > _PAST_RAIL:
             raw = raw * np.float32(_BELOW_RAIL / self._loudest)
         direct, room, far = raw[:, : self.first], raw[:, self.first :], np.abs(raw[:, self._half :])
         self.clipping, self.direct_clips = _flat(room), bool(_flat(direct).any())
         peak = far.max()
         # The median spares a ping with one microphone stuck at its rail.
         often = peak > _RAIL and np.median((far > 0.999 * peak).mean(axis=1)) > _OFTEN
-        suspects = room if self.direct_clips else room[self.clipping]
+        # Resampling rounds flat tops off, and lifts them a little over the rail.
+        overshoots = past and top > _RAIL and self._loudest < _OVERSHOOT
+        suspects = room if self.direct_clips or overshoots else room[self.clipping]
         if often or (len(suspects) and self._audible(suspects)):
             return self.refuse(CLIPPED)
         if self._noisy and peak == 0:

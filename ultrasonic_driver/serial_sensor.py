@@ -65,7 +65,7 @@ class SerialSensor(LiveSensor):
             with serial.Serial(self.name, self._baud, timeout=0.1, exclusive=True) as port:
                 self.opened()
                 while not self.stop.is_set():
-                    if data := port.read(max(port.in_waiting, 1)):
+                    if data := port.read(max(port.in_waiting, self._parser.missing)):
                         self._heard = time.monotonic()
                         yield from self._parser.feed(data, self._heard)
         except OSError as error:

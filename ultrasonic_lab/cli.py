@@ -2,13 +2,13 @@
 
 import importlib
 import logging
-import os
 import signal
 import sys
 
 import click
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.thrift import be_thrifty
 
 _COMMANDS = (
     "demo",
@@ -42,8 +42,7 @@ _group = _Commands("ultrasonic", help="See people with ultrasound.")
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a subcommand. An error that the user can put right is one line, and status 1 or 2."""
-    # The matrices are small, and a pool of threads would only spin.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    be_thrifty()
     logging.basicConfig(format="%(message)s")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     arguments = sys.argv[1:] if arguments is None else arguments

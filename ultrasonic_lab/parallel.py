@@ -16,6 +16,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from ultrasonic_core.errors import InputError
+from ultrasonic_core.thrift import be_thrifty
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -64,6 +65,7 @@ def _start_worker() -> None:
         parent_process().join()  # type: ignore[union-attr]
         os._exit(1)
 
+    be_thrifty()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow, daemon=True).start()
 

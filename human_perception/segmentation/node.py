@@ -50,7 +50,7 @@ class SegmentationNode(StageNode):
         self._strays = Strays[Base](partial(self.drop, topics.ODOMETRY), lambda b: b.frame_id)
         self._ask_for_images = self.demand(topics.CAMERA_INFO)
         self._ask_for_images(self._stage.reads_image)
-        self._catch_up = self.inlet(topics.ODOMETRY, read_base, self._move, THEIRS)
+        self._catch_up = self.inlet(topics.ODOMETRY, read_base, self._move, THEIRS, wakes=False)
         self.follow(topics.FRAME, read_frame, self._segment)
 
     def check(self, report: Report) -> None:
