@@ -1,6 +1,5 @@
 """Check labelled bags."""
 
-
 import numpy as np
 
 from ultrasonic_core.bag import Bag
