@@ -1,4 +1,5 @@
 # One ping, from its emission to the end of the range gate, without DC or audible sound.
+# Format 1.
 
 std_msgs/Header header  # the moment of emission, and the sensor's frame
 uint64 sequence         # counts periods, so it skips where a ping was not heard

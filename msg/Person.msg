@@ -1,3 +1,5 @@
+# Format 1.
+
 uint32 id                       # never used for anybody else while the node runs
 uint8 mask_value                # this person's pixels in `mask`
 geometry_msgs/Point position    # m, midway between pelvis and chest

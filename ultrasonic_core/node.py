@@ -1,22 +1,19 @@
-"""What every node shares: its life cycle, parameters, topics and diagnostics."""
+"""What every node shares: its topics, and the diagnostics of what passes on them."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import Any, TypeVar
 
-from rcl_interfaces.msg import FloatingPointRange, ParameterDescriptor, SetParametersResult
 from rclpy.callback_groups import ReentrantCallbackGroup
-from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from rclpy.publisher import PublisherEventCallbacks
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.health import PingMeter, Report
+from ultrasonic_core.managed_node import ManagedNode
 from ultrasonic_core.messages.standard import diagnostics
-from ultrasonic_core.messages.topics import NAMESPACE, Topic
+from ultrasonic_core.messages.topics import Topic
 from ultrasonic_core.messages.transforms import Link, transforms
 from ultrasonic_core.parameters import Parameter
 from ultrasonic_core.ping import Emission
@@ -33,7 +30,6 @@ LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _BACKLOG = 120_000_000
 """Nanoseconds of waiting pings beyond which only the newest is worked on."""
 _REPORT_SECONDS = 0.95
-_AUTOSTART = Parameter(True, "Configure and activate at start-up, with no lifecycle manager.")
 
 
 class _Asleep(ReentrantCallbackGroup):
@@ -43,51 +39,25 @@ class _Asleep(ReentrantCallbackGroup):
         return False
 
 
-class StageNode(LifecycleNode):
-    """A node that converts messages and calls a stage.
-
-    `build` runs on configuring, and `begin` on activating. What they create goes with the reverse
-    transition. `check` says how an active node is doing.
-    """
+class StageNode(ManagedNode):
+    """A node that converts messages and calls a stage. `check` says how it is doing."""
 
     def __init__(self, name: str, parameters: Mapping[str, Parameter]) -> None:
-        super().__init__(name, namespace=NAMESPACE)
-        self.finished, self.meter = False, PingMeter()
-        self.failure: Exception | None = None
-        """Why the last transition failed."""
-        self.parameters = {**parameters, "autostart": _AUTOSTART}
-        self._built, self._begun = ExitStack(), ExitStack()
-        self.state = "unconfigured"
-        for each in self.parameters.items():
-            self._declare(*each)
-        self.add_on_set_parameters_callback(self._vet)
+        super().__init__(name, parameters)
+        self.meter = PingMeter()
         kind = message_class("diagnostic_msgs/DiagnosticArray")
         self._diagnostics, self._told = self.create_publisher(kind, "/diagnostics", _OURS), (0, 0.0)
         self._inlets: list[Callable[[], None]] = []
 
-    def build(self) -> None:
-        """Make the stage and the outlets."""
-
-    def begin(self) -> None:
-        """Open the inlets."""
+    def on_configure(self, state: Any) -> Any:
+        """Count afresh."""
+        self.meter = PingMeter()
+        return super().on_configure(state)
 
     def check(self, report: Report) -> None:
         """Add what the node knows of its health."""
         if self.meter.silent(time.monotonic()):
             report.errors.append("no pings arrive")
-
-    @property
-    def given(self) -> set[str]:
-        """The names of the parameters that the node was started with."""
-        return set(self._parameter_overrides) - {"use_sim_time", "start_type_description_service"}
-
-    def setting(self, name: str) -> Any:
-        """Return a parameter's value."""
-        return self.parameters[name].checked(name, self.get_parameter(name).value)
-
-    def path_setting(self, name: str) -> Path | None:
-        """Return a parameter that is a path, or empty."""
-        return Path(text).expanduser() if (text := self.setting(name)) else None
 
     def outlet(self, topics: Iterable[Topic[T]]) -> Outlet[T]:
         """Open topics that are made from one result."""
@@ -194,83 +164,12 @@ class StageNode(LifecycleNode):
         latency = (self.get_clock().now().nanoseconds - ping.stamp) * 1e-9
         self.meter.add(ping, time.monotonic(), latency)
 
-    def every(self, seconds: float, call: Callable[[], None]) -> None:
-        """Call something regularly while the node is active."""
-        self._begun.callback(self.destroy_timer, self.create_timer(seconds, call))
-
-    def on_deactivating(self, call: Callable[[], object]) -> None:
-        """Call something when the node next stops being active."""
-        self._begun.callback(call)
-
-    def on_configure(self, state: Any) -> Any:
-        """Build."""
-        self.meter = PingMeter()
-        return self._enter("inactive", self.build, self._built)
-
-    def on_activate(self, state: Any) -> Any:
-        """Begin."""
-        return self._enter("active", self.begin, self._begun)
-
-    def on_deactivate(self, state: Any) -> Any:
-        """Close the inlets."""
-        return self._enter("inactive", self._begun.close)
-
-    def on_cleanup(self, state: Any) -> Any:
-        """Close the outlets."""
-        return self._enter("unconfigured", self._built.close)
-
-    def on_shutdown(self, state: Any) -> Any:
-        """Close everything. The process ends."""
-        self.finished = True
-        return self._enter("finalized", self._begun.close)
-
-    def destroy_node(self) -> None:
-        """Let go of devices and files too."""
-        self._begun.close()
-        super().destroy_node()
-
-    def _enter(self, state: str, action: Callable[[], None], undo: ExitStack | None = None) -> Any:
-        try:
-            action()
-        except Exception as error:  # rclpy would hide it.
-            self.failure = error
-            if undo:
-                undo.close()
-            return TransitionCallbackReturn.FAILURE
-        self.state, self.failure = state, None
-        return TransitionCallbackReturn.SUCCESS
-
     def _publisher(self, kind: str, name: str, qos: QoSProfile) -> Any:
         # Each event that is watched for slows every turn of the executor.
         events = PublisherEventCallbacks(use_default_callbacks=False)
         publisher = self.create_publisher(message_class(kind), name, qos, event_callbacks=events)
         self._built.callback(self.destroy_publisher, publisher)
         return publisher
-
-    def _declare(self, name: str, parameter: Parameter) -> None:
-        if name in self.given:
-            parameter.checked(name, self._parameter_overrides[name].value)
-        when = "" if parameter.live else "Changes only while unconfigured. "
-        descriptor = ParameterDescriptor(
-            description=parameter.meaning,
-            additional_constraints=when + " | ".join(parameter.choices),
-            dynamic_typing=True,
-        )
-        if isinstance(parameter.default, float):
-            low, high = map(float, parameter.limits)
-            descriptor.floating_point_range = [FloatingPointRange(from_value=low, to_value=high)]
-        self.declare_parameter(name, parameter.default, descriptor)
-
-    def _vet(self, changes: list[Any]) -> Any:
-        try:
-            for change in changes:
-                if parameter := self.parameters.get(name := change.name):
-                    same = parameter.checked(name, change.value) == self.setting(name)
-                    if not (same or parameter.live or self.state == "unconfigured"):
-                        raise InputError(f"{name} changes only after deactivate and cleanup")
-        except InputError as error:
-            return SetParametersResult(successful=False, reason=str(error))
-        return SetParametersResult(successful=True)
 
     def diagnose(self) -> None:
         """Report once a second, and at once when the level changes."""
