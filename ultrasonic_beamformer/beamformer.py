@@ -92,7 +92,7 @@ class Beamformer:
         report.values["reference map"] = "yes" if self.reference else "no"
 
     def _learn_room(self, ping: Ping) -> None:
-        if self.reference is None and self._reference_seconds > 0:
+        if self.reference is None and self._reference_seconds > 0 and self._mapper():
             self._empty_room.append(ping)
             if len(self._empty_room) * ping.rig.profile.period >= self._reference_seconds:
                 self.reference, self._empty_room = reference_map(self._empty_room), []

@@ -26,7 +26,7 @@ class Turning:
         if not clear.any():
             self.runs[:], self._first = 0, turn
             return
-        ratio = turn / (self._first + 1e-30)
+        ratio = turn.astype(complex) / (self._first + 1e-30)
         even = clear & (np.abs(ratio) > _LEVEL) & (np.abs(ratio) < 1 / _LEVEL)
         even &= np.abs(np.angle(ratio)) < _WOBBLE
         # A run follows a pulse that creeps to the next cell.

@@ -94,8 +94,9 @@ class PointFinder:
             ),
         )
 
-        strength = cell_power(waves.T) + 1e-30
-        weights = waves.conj() / channels
+        # Fourth powers of a faint or a loud recording do not fit single precision.
+        strength = cell_power(waves.T).astype(float) + 1e-30
+        weights = waves.conj().astype(complex) / channels
         now, then = (np.einsum("ij,ij->i", each.T[cells], weights) for each in (echoes, before))
         loudness = np.abs(now) ** 2 + 1e-6 * strength**2
         ratios = {

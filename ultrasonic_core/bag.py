@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -16,9 +16,7 @@ from ultrasonic_core.messages.standard import read_base
 from ultrasonic_core.messages.topics import ECHO, ODOMETRY
 from ultrasonic_core.odometry import Base, Odometry
 from ultrasonic_core.ping import Ping
-from ultrasonic_core.strays import Strays
-
-_MOST_STRAYS = 10
+from ultrasonic_core.strays import Dropped, Strays, T, base_strays, ping_strays
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +29,8 @@ class Bag:
     ) -> None:
         self.path, self._files = path, BagFiles(path)
         self._echo_topic, self._odom_topic = echo_topic, odom_topic
+        self.left_out = Counter[str]()
+        """How many pings the last pass has left out, by cause."""
 
     @cached_property
     def echo_topic(self) -> str:
@@ -54,19 +54,12 @@ class Bag:
 
     def pings(self) -> Iterator[Ping]:
         """Yield the pings. As in the nodes, malformed ones are left out and counted."""
-        causes, heard = Counter[str](), False
-        strays = Strays[Ping](lambda cause: causes.update([cause]), lambda ping: ping.rig.profile)
-        for message in self.messages(self.echo_topic, ECHO.type):
-            try:
-                pings, heard = strays(read_ping(message)), True
-            except InputError as error:
-                causes[str(error)] += 1
-            else:
-                yield from pings
-        if not heard:
+        self.left_out = causes = Counter[str]()
+        pings = self._sound(self.echo_topic, ECHO.type, read_ping, ping_strays, causes)
+        if not (first := next(pings, None)):
             cause = next(iter(causes), f"{self.echo_topic} has no messages")
             raise InputError(f"{self.path}: no pings: {cause}")
-        strays.end()
+        yield from chain([first], pings)
         for cause, count in causes.most_common(3):
             logger.warning("%s: left out %d of its pings: %s.", self.path, count, cause)
 
@@ -76,22 +69,42 @@ class Bag:
         names = [name for name in self._files.topics if name.endswith(ODOMETRY.name)]
         own = [name for name in names if self.echo_topic.startswith(name.removesuffix("odom"))]
         topic = self._choose(ODOMETRY.type, self._odom_topic, sorted(own, key=len)[::-1], "odom")
-        last = strays = 0
-        for base in map(read_base, self.messages(topic, ODOMETRY.type)):
-            # A stray stamp is skipped. Taken in, it would erase every pose after it.
-            strays = strays + 1 if base.stamp < last else 0
-            if strays > _MOST_STRAYS:
+        last, told, causes = None, False, Counter[str]()
+        for base in self._sound(topic, ODOMETRY.type, read_base, base_strays, causes):
+            if last and base.stamp < last.stamp:
                 raise InputError(
                     f"{self.path}: its odometry's stamps run backwards; split the bag there"
                 )
-            if not strays:
-                last = base.stamp
-                yield base
+            if causes and not told:
+                told = True
+                logger.warning("%s: left out some of %s: %s.", self.path, topic, next(iter(causes)))
+            yield (last := base)
+        if causes and not last:
+            raise InputError(f"{self.path}: {topic}: {next(iter(causes))}")
 
     def odometry(self) -> Odometry:
         """Return the odometry, which may be none, for one pass through the pings."""
         bases = self.bases()
         return Odometry(chain(list(islice(bases, 1)), bases))
+
+    def _sound(
+        self,
+        topic: str,
+        kind: str,
+        read: Callable[[Any], T],
+        sifter: Callable[[Dropped], Strays[T]],
+        causes: Counter[str],
+    ) -> Iterator[T]:
+        """Yield the messages that are neither malformed nor strays, and count the rest."""
+        strays = sifter(lambda cause: causes.update([cause]))
+        for message in self.messages(topic, kind):
+            try:
+                items = strays(read(message))
+            except InputError as error:
+                causes[str(error)] += 1
+            else:
+                yield from items
+        yield from strays.end()
 
     def _choose(self, kind: str, named: str | None, usual: list[str], what: str) -> str:
         found = self.topics(kind)

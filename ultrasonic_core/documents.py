@@ -33,17 +33,22 @@ def parse_document(
     """Parse YAML text, or with `load` some faster part of it; an error names each wrong field."""
     if len(text) > MAX_BYTES:
         raise InputError(f"{source}: larger than the limit of {MAX_BYTES // 1000} kB")
+    fields = loaded(load or YAML(typ="safe").load, text, source)
+    if not isinstance(fields, dict):
+        raise InputError(f"{source}: expected lines of the form `field: value`")
+    return check_document(schema, fields, source)
+
+
+def loaded(load: Callable[[Any], Any], text: bytes | str, source: object) -> Any:
+    """Return what a YAML loader makes of text."""
     try:
-        fields = (load or YAML(typ="safe").load)(text)
+        return load(text)
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
         problem = " ".join(str(error.problem).split())
         raise InputError(f"{source}: line {line} is not valid YAML: {problem}") from error
-    except (YAMLError, ValueError, RecursionError) as error:
+    except (YAMLError, ValueError, KeyError, RecursionError) as error:
         raise InputError(f"{source}: not YAML text: {str(error).splitlines()[0]}") from error
-    if not isinstance(fields, dict):
-        raise InputError(f"{source}: expected lines of the form `field: value`")
-    return check_document(schema, fields, source)
 
 
 def check_document(schema: type[D], fields: dict[str, Any], source: object) -> D:

@@ -18,7 +18,7 @@ from ultrasonic_core.messages.transforms import Link, transforms
 from ultrasonic_core.parameters import Parameter
 from ultrasonic_core.ping import Emission
 from ultrasonic_core.ros_types import Outlet, make, message_class
-from ultrasonic_core.strays import Strays
+from ultrasonic_core.strays import emission_of, ping_strays
 
 T = TypeVar("T")
 
@@ -125,11 +125,7 @@ class StageNode(ManagedNode):
         self, topic: Topic[Any], read: Callable[[Any], Any], use: Callable[..., None]
     ) -> None:
         """Call `use` with each ping's message, or with the newest if the node has fallen behind."""
-
-        def ping_of(result: Any) -> Emission:
-            return getattr(result, "frame", result)
-
-        strays = Strays[Any](partial(self.drop, topic), lambda each: ping_of(each).rig.profile)
+        strays = ping_strays(partial(self.drop, topic))
 
         def work(arrived: list[Any]) -> None:
             results = [each for result in arrived for each in strays(result)]
@@ -143,7 +139,7 @@ class StageNode(ManagedNode):
                         raise
                     self.drop(topic, error)
                 else:
-                    self.count(ping_of(result))
+                    self.count(emission_of(result))
 
         self._inlets.append(self.inlet(topic, read, work))
         self._begun.callback(self._inlets.clear)

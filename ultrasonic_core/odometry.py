@@ -59,17 +59,16 @@ class Odometry:
         return bool(self._stamps) and self._stamps[0] <= stamp
 
     def ahead(self, stamp: int) -> bool:
-        """Say whether all odometry lies far after `stamp`."""
+        """Say whether all odometry lies far after `stamp`, as if on another clock."""
         return bool(self._stamps) and self._stamps[0] > stamp + STALE
 
     def pose(self, stamp: int) -> Pose | None:
         """Return the base's pose, carried on from the last at its velocity, or `None` if too old.
 
-        Until there is odometry, the base is at the origin, unless odometry is `required`. Poses far
-        ahead are on another clock.
+        With no odometry at all, the base is at the origin, unless some is `required`.
         """
         if not self.known(stamp):
-            return None if self.required or self.ahead(stamp) else ORIGIN
+            return None if self.required or self._stamps else ORIGIN
         last, seconds, shift, turn = self._motion(stamp, _BASELINE)
         pose, age = self._poses[last], stamp - self._stamps[last]
         if age > STALE or (age > _STALE_MOVING and self.moves(stamp)):

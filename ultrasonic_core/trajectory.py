@@ -13,6 +13,8 @@ _LONGEST_LINE = 10_000
 
 def read_trajectory(path: Path, start: float = 0.0, stop: float = math.inf) -> Odometry:
     """Check a whole file, which must overlap a recording from `start` to `stop` seconds."""
+    if path.is_fifo() or path.is_char_device():
+        raise InputError(f"{path}: a trajectory is read twice, so it must be a file and no pipe")
     bases = _bases(path)
     if not (first := next(bases, None)):
         raise InputError(f"{path}: holds no poses")
@@ -43,6 +45,8 @@ def _bases(path: Path) -> Iterator[Base]:
         try:
             t, x, y, z, qx, qy, qz, qw = map(float, words)
         except ValueError as error:
+            if before > -math.inf and len(words) < 8 and not line.endswith("\n"):
+                return  # A power cut has ended the file.
             raise InputError(f"{path}: line {number} is not `t x y z qx qy qz qw`") from error
         try:
             if not before <= t < 1e10:

@@ -10,7 +10,7 @@ import soundfile
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
-from ultrasonic_driver.unfinished_wav import Samples, whole
+from ultrasonic_driver.audio_extent import Samples, frames_of, whole
 
 _BLOCK = 16_384
 
@@ -23,8 +23,8 @@ class AudioFile:
     def __init__(self, path: Path, profile: SensorProfile) -> None:
         self.name = str(path)
         try:
-            with self._opened() as sound:
-                channels, rate, frames = sound.channels, sound.samplerate, sound.frames
+            with self._opened() as (sound, frames):
+                channels, rate = sound.channels, sound.samplerate
                 if sound.format == "RAW":
                     logger.warning("%s has an unfinished header, and is read to its end.", path)
         except OSError as error:
@@ -44,8 +44,9 @@ class AudioFile:
     def blocks(self) -> Iterator[np.ndarray]:
         """Yield float32 `(microphones, samples)` in units of full scale."""
         try:
-            with self._opened() as file:
-                while len(block := file.read(_BLOCK, "float32", always_2d=True)):
+            with self._opened() as (file, left):
+                while len(block := file.read(min(_BLOCK, left), "float32", always_2d=True)):
+                    left -= len(block)
                     if not -1e10 < block.min() <= block.max() < 1e10:
                         at = file.tell() / file.samplerate
                         raise InputError(f"{self.name}: NaN or infinite samples before {at:.2f} s")
@@ -54,7 +55,7 @@ class AudioFile:
             raise InputError(f"{self.name}: the audio is damaged. {error.error_string}") from error
 
     @contextmanager
-    def _opened(self) -> Iterator[soundfile.SoundFile]:
+    def _opened(self) -> Iterator[tuple[soundfile.SoundFile, int]]:
         # Python names the cause of a failed open; libsndfile says only "System error".
         with Samples(self.name) as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
-            yield whole(sound, file)
+            yield (samples := whole(sound, file)), frames_of(samples, file)

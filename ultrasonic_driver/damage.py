@@ -28,7 +28,7 @@ class Damage:
         """What was wrong with the last ping that was refused."""
         self.clipping = np.zeros(profile.channels, bool)
         """Which microphones clipped on the last ping's echoes. The direct wave may clip."""
-        self.direct_clips, self._loudest = False, 0.0
+        self.direct_clips = False
         self._noisy, self._smoothing = False, round(profile.sample_rate / _LOW)
         # The next ping's direct wave may lie in the end of the gate.
         self._half = int(min(rig.gate_samples, 0.95 * profile.period * profile.sample_rate) / 2)
@@ -40,16 +40,15 @@ class Damage:
         """Say whether the ping that left at a sample is clipped or has dropped out."""
         raw = read(int(emission), 2 * self._half)
         # Samples in floating point can lie far past full scale, and then have no such rail.
-        self._loudest = max(self._loudest, top := max(raw.max(), -raw.min()))
-        if past := self._loudest > _PAST_RAIL:
-            raw = raw * np.float32(_BELOW_RAIL / self._loudest)
+        if (top := max(raw.max(), -raw.min())) > _PAST_RAIL:
+            raw = raw * np.float32(_BELOW_RAIL / top)
         direct, room, far = raw[:, : self.first], raw[:, self.first :], np.abs(raw[:, self._half :])
         self.clipping, self.direct_clips = _flat(room), bool(_flat(direct).any())
         peak = far.max()
         # The median spares a ping with one microphone stuck at its rail.
         often = peak > _RAIL and np.median((far > 0.999 * peak).mean(axis=1)) > _OFTEN
         # Resampling rounds flat tops off, and lifts them a little over the rail.
-        overshoots = past and top > _RAIL and self._loudest < _OVERSHOOT
+        overshoots = _PAST_RAIL < top < _OVERSHOOT
         suspects = room if self.direct_clips or overshoots else room[self.clipping]
         if often or (len(suspects) and self._audible(suspects)):
             return self.refuse(CLIPPED)
@@ -76,5 +75,8 @@ def _flat(raw: np.ndarray) -> np.ndarray:
     peaks = np.maximum(raw.max(axis=1), -raw.min(axis=1))
     flat = peaks > _RAIL
     for channel in np.flatnonzero(~flat & (peaks > _LOWEST_RAIL)):
-        flat[channel] = np.count_nonzero(np.abs(raw[channel]) > peaks[channel] - 5e-5) >= _FLAT
+        # A round crest, unlike a rail, is four times as wide 16 times as far down.
+        below = peaks[channel] - np.abs(raw[channel])
+        top, near = (np.count_nonzero(below < depth) for depth in (5e-5, 8e-4))
+        flat[channel] = top >= max(_FLAT, 0.6 * near)
     return flat

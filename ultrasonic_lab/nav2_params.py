@@ -3,19 +3,20 @@
 import json
 import re
 from io import StringIO
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
 
-from ultrasonic_core.documents import MAX_BYTES
+from ultrasonic_core.documents import MAX_BYTES, loaded
 from ultrasonic_core.errors import InputError
 
 _HERE = Path(__file__).parent
 # Installing copies config/nav2/ into this package; a checkout has it at the top.
 SETTINGS = _HERE / "nav2" if (_HERE / "nav2").is_dir() else _HERE.parent / "config" / "nav2"
+_LISTS = ("plugins", "polygons", "observation_sources")
 _THEIRS = ("base_frame_id", "odom_frame_id", "cmd_vel_in_topic", "cmd_vel_out_topic")
 """Settings that stay as they are if the robot has them."""
 
@@ -42,16 +43,16 @@ def merged(path: Path, distro: str, namespace: str, frame_id: str | None, rear: 
     yaml.preserve_quotes, yaml.width = True, MAX_BYTES
     if path.stat().st_size > 10 * MAX_BYTES:
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES // 100} kB")
-    try:
-        robot = yaml.load(path.read_bytes())
-    except YAMLError as error:
-        raise InputError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from error
+    robot = loaded(yaml.load, path.read_bytes(), path)
     try:
         costmap = robot["local_costmap"]["local_costmap"]["ros__parameters"]
         monitor = robot.get("collision_monitor", {}).get("ros__parameters", {})
         plugins, ours = costmap["plugins"], settings(distro, namespace, frame_id)
     except (KeyError, TypeError, AttributeError) as error:
         raise InputError(f"{path}: not Nav2's parameters: no local_costmap with plugins") from error
+    for part, key in product((costmap, monitor or {}), _LISTS):
+        if not isinstance(part.get(key, []), list):
+            raise InputError(f"{path}: {key}: must be a list, as in [first, second]")
     if distro == "jazzy" and not monitor:
         raise InputError(f"{path}: has no collision_monitor, as Jazzy's has; try --distro humble")
     if distro == "humble":
@@ -94,7 +95,7 @@ def _merge(theirs: Any, ours: Any) -> None:
     for key, value in ours.items():
         if isinstance(value, dict) and key in theirs:
             _merge(theirs[key], value)
-        elif key in ("plugins", "polygons", "observation_sources") and isinstance(value, list):
+        elif key in _LISTS and isinstance(value, list):
             # The rest of our list is Nav2's stock, of which the robot has its own.
             names = theirs.setdefault(key, [])
             names += [name for name in value if name in ours and name not in names]

@@ -12,9 +12,13 @@ from ultrasonic_core.errors import InputError
 _SCRATCH = "ultrasonic-unfinished"
 
 
+def _left_over(entry: Path) -> bool:
+    return entry.name == _SCRATCH or entry.suffix == ".unfinished"
+
+
 def check_unused(path: Path) -> None:
     """Refuse a path that holds anything but what a killed run has left."""
-    if path.exists() and (not path.is_dir() or any(e.name != _SCRATCH for e in path.iterdir())):
+    if path.exists() and (not path.is_dir() or not all(map(_left_over, path.iterdir()))):
         raise InputError(f"{path} already exists and is never overwritten; choose another folder")
 
 

@@ -51,11 +51,20 @@ def _mapper(jobs: int) -> Iterator[Callable]:
         return
     pool = ProcessPoolExecutor(jobs, get_context("spawn"), _start_worker)
     try:
-        yield pool.map
+        yield partial(_spread, pool)
     except BrokenProcessPool as error:
         raise InputError("a worker process died; if memory ran out, lower --jobs") from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _spread(pool: ProcessPoolExecutor, work: Callable, items: Sequence) -> Iterator:
+    """Start the workers deaf to Ctrl-C, which would otherwise break off their imports."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return pool.map(work, items)
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGINT})
 
 
 def _start_worker() -> None:

@@ -1,6 +1,8 @@
 """Run pings through the same stages as the nodes, into a bag, a table and a report."""
 
-from collections.abc import Callable, Iterable
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +16,9 @@ from ultrasonic_lab.animation import Animation
 from ultrasonic_lab.people_table import PeopleTable
 from ultrasonic_lab.report import Summary, render
 from ultrasonic_lab.stages import Pipeline
+
+_EDGES, _MOST_WARNINGS = 3, 20
+"""The pings that a recording's two ends may cut, and the warnings that a report lists."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,20 @@ def process(
     title: str,
     truth: Callable[[int], Truth] | None = None,
     watch: Callable[[float, Sighting, dict[int, str]], None] | None = None,
+    unheard: Callable[[int], int] = lambda heard: 0,
 ) -> Outcome:
-    """Write `bag`, `people.csv` and `report.html` into `folder`, from one ping or more."""
+    """Write `bag`, `people.csv` and `report.html` into `folder`, from one ping or more.
+
+    `unheard` tells from the count of the pings how many more the recording should have held.
+    """
     summary, start, blind, heard = None, 0, 0, 0
     odometry = pipeline.segmenter.odometry
     animation = Animation("simulated" if truth else "")
-    with BagWriter(folder / "bag") as bag, (folder / "people.csv").open("w", newline="") as file:
+    with (
+        _warnings() as warnings,
+        BagWriter(folder / "bag") as bag,
+        (folder / "people.csv").open("w", newline="") as file,
+    ):
         table = PeopleTable(file)
         for heard, ping in enumerate(pings, 1):  # noqa: B007
             frame, sighting, activity = pipeline(ping)
@@ -69,6 +82,8 @@ def process(
     facts, notes = summary.facts(), []
     if blind:
         facts["people"] += f"; unknown at {blind} of {heard} pings"
+    if (wanting := unheard(heard)) > _EDGES:
+        facts["people"] += f"; unknown for {wanting * profile.period:.2f} s without usable pings"
     if blind < heard and not all(models):
         notes.append(explain_missing(profile, not models[0], not models[1]))
     outcome = Outcome(facts, notes, animation.gif())
@@ -76,6 +91,7 @@ def process(
         "recording.html",
         title=title,
         **vars(outcome),
+        warnings=warnings,
         visits=summary.visits,
         period=profile.period,
         ranges=summary.range_plot(),
@@ -83,3 +99,20 @@ def process(
     )
     (folder / "report.html").write_text(page, "utf-8", "replace")
     return outcome
+
+
+@contextmanager
+def _warnings() -> Iterator[list[str]]:
+    """Gather what the stages warn of, since a report is read without the terminal."""
+    texts: list[str] = []
+
+    class Listener(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if (text := record.getMessage()) not in texts and len(texts) < _MOST_WARNINGS:
+                texts.append(text)
+
+    logging.root.addHandler(listener := Listener(logging.WARNING))
+    try:
+        yield texts
+    finally:
+        logging.root.removeHandler(listener)

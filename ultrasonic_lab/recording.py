@@ -41,6 +41,10 @@ class Opened(NamedTuple):
     odometry: Odometry
     bag: Bag | None
 
+    def unheard(self, heard: int) -> int:
+        """Say about how many pings are wanting, once `heard` have been read and none is left."""
+        return self.bag.left_out.total() if self.bag else max((self.total or 0) - heard, 0)
+
 
 def open_recording(
     path: Path, rig: Rig, trajectory: Path | None, topics: tuple[str | None, str | None]

@@ -16,7 +16,7 @@ from ultrasonic_core.messages.standard import read_base
 from ultrasonic_core.node import THEIRS, StageNode
 from ultrasonic_core.odometry import KEPT, Base
 from ultrasonic_core.parameters import Parameter
-from ultrasonic_core.strays import Strays
+from ultrasonic_core.strays import base_strays
 
 _PARAMETERS = {
     "model": Parameter("", "A model folder or a shipped method, for the masks."),
@@ -47,7 +47,8 @@ class SegmentationNode(StageNode):
 
     def begin(self) -> None:
         """Listen."""
-        self._strays = Strays[Base](partial(self.drop, topics.ODOMETRY), lambda b: b.frame_id)
+        # A resting robot may tell its pose seldom, and holding one back would make it stale.
+        self._strays = base_strays(partial(self.drop, topics.ODOMETRY), KEPT)
         self._ask_for_images = self.demand(topics.CAMERA_INFO)
         self._ask_for_images(self._stage.reads_image)
         self._catch_up = self.inlet(topics.ODOMETRY, read_base, self._move, THEIRS, wakes=False)

@@ -12,10 +12,11 @@ from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin, W
 
 from ultrasonic_core.bag import Bag
 from ultrasonic_core.bag_types import full_name, make, typestore
+from ultrasonic_core.bag_writer import BagWriter
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.messages.topics import ECHO, ODOMETRY
 from ultrasonic_core.odometry import Base
-from ultrasonic_core.pose import Pose
+from ultrasonic_core.pose import ORIGIN, Pose
 
 MCAP, SQLITE = StoragePlugin.MCAP, StoragePlugin.SQLITE3
 FIRST = open_air(CHIRP).ping(0)
@@ -89,13 +90,15 @@ def test_a_file_that_was_cut_short_gives_what_it_holds(tmp_path, caplog, storage
 
 def test_what_is_still_in_a_write_ahead_log_is_read(tmp_path):
     (file,) = record(tmp_path / "bag", SQLITE, odoms=()).glob("*.db3")
+    (more,) = record(tmp_path / "more", SQLITE, pings=PINGS[20:40], odoms=()).glob("*.db3")
     live = sqlite3.connect(file, isolation_level=None)
     live.execute("PRAGMA journal_mode = WAL")
     columns = "topic_id, timestamp, data"
-    live.execute(f"INSERT INTO messages({columns}) SELECT {columns} FROM messages")
+    live.execute("ATTACH ? AS more", [str(more)])
+    live.execute(f"INSERT INTO main.messages({columns}) SELECT {columns} FROM more.messages")
     shutil.copytree(tmp_path / "bag", tmp_path / "crashed")
     live.close()
-    assert len(sequences(tmp_path / "crashed")) == 40
+    assert sequences(tmp_path / "crashed") == [*range(40)]
 
 
 def test_damage_within_a_closed_file_is_an_error(tmp_path):
@@ -116,3 +119,14 @@ def test_of_several_robots_each_sensor_gets_its_own_odometry(tmp_path):
     assert next(Bag(path, echoes[1], "/ekf").bases()).pose.position[0] == 3
     with pytest.raises(InputError, match="has no nav_msgs/Odometry on /wheels"):
         Bag(path, echoes[1], "/wheels").odometry()
+
+
+@pytest.mark.parametrize("off", [-60, 1, 60])
+def test_one_stray_pose_costs_no_other(tmp_path, caplog, off):
+    stamps = [10**11 + n * 50_000_000 for n in range(30)]
+    with BagWriter(tmp_path / "bag") as bag:
+        bag.write([ECHO], PINGS[0], stamps[0])
+        for n, stamp in enumerate(stamps):
+            bag.write([ODOMETRY], Base(stamp + off * 10**9 * (n == 9), ORIGIN), stamp)
+    assert [base.stamp for base in Bag(tmp_path / "bag").bases()] == stamps[:9] + stamps[10:]
+    assert "out of order" in caplog.text

@@ -1,3 +1,4 @@
+import os
 from itertools import count
 
 import numpy as np
@@ -89,3 +90,19 @@ def test_recorded_poses_are_read_as_needed_and_forgotten():
     odometry = Odometry(bases)
     assert odometry.pose(10**12).position == (100, 0, 0)
     assert not odometry.known(10**11) and next(bases).stamp < 1.001e12
+
+
+def test_the_place_is_unknown_until_recorded_odometry_begins():
+    odometry = Odometry([Base(10**9, Pose((10, 20, 0)))])
+    assert odometry.pose(9 * 10**8) is None and odometry.pose(10**9).position == (10, 20, 0)
+
+
+def test_a_last_line_that_a_power_cut_has_ended_is_left_out(tmp_path):
+    (path := tmp_path / "odom.txt").write_text("1 2 3 0 0 0 0 1\n1.1 2 3")
+    assert read_trajectory(path).pose(10**9).position == (2, 3, 0)
+
+
+def test_a_pipe_is_refused_and_not_taken_for_empty(tmp_path):
+    os.mkfifo(path := tmp_path / "odom.txt")
+    with pytest.raises(InputError, match="no pipe"):
+        read_trajectory(path)

@@ -65,7 +65,7 @@ def pings_in(path, data):
     return heard(find_pings(AudioFile(path, CHIRP), Rig(CHIRP)))
 
 
-@pytest.mark.parametrize("format", ["WAV", "WAVEX", "RF64", "W64"])
+@pytest.mark.parametrize("format", ["WAV", "WAVEX", "RF64", "W64", "AIFF", "CAF"])
 @pytest.mark.parametrize("counted", [0, 4000])
 def test_a_header_that_a_power_cut_left_unfinished_loses_nothing(tmp_path, format, counted):
     samples = SAMPLES[: len(SAMPLES) // 8 * 8]
@@ -83,3 +83,20 @@ def test_metadata_is_not_taken_for_sound(tmp_path, caplog, odd):
     tagged = b"RIFF" + len(body).to_bytes(4, "little") + body
     np.testing.assert_array_equal(pings_in(tmp_path / "a", tagged), pings_in(tmp_path / "b", clean))
     assert not caplog.text
+
+
+def test_nor_is_the_metadata_of_w64(tmp_path):
+    clean = saved(SAMPLES[: len(SAMPLES) // 8 * 8], "W64")
+    tagged = clean + b"list" + bytes(12) + (9024).to_bytes(8, "little") + b"x" * 9000
+    lengths = []
+    for data in (clean, tagged[:16] + len(tagged).to_bytes(8, "little") + tagged[24:]):
+        (tmp_path / "a").write_bytes(data)
+        lengths.append(sum(each.shape[1] for each in AudioFile(tmp_path / "a", CHIRP).blocks()))
+    assert lengths == [len(SAMPLES) // 8 * 8] * 2
+
+
+@pytest.mark.parametrize("peak", [0.9, 2])
+def test_the_round_crests_of_a_loud_hum_are_no_clipping(tmp_path, peak):
+    hum = np.sin(2 * np.pi * 137 * np.arange(len(SAMPLES))[:, None] / 96000)
+    loud = SAMPLES + 20 * np.abs(SAMPLES).max() * hum
+    assert len(pings_of(tmp_path / "a.wav", loud * peak / loud.max(), subtype="FLOAT")) == 20

@@ -14,7 +14,7 @@ from ultrasonic_sim.simulator import Simulator
 def test_a_float_recording_gives_the_same_person_at_any_gain(tmp_path, profile):
     scene = room_scene(1.3, (1.4, 0.1), "hand-waving", hardware={"offset": 0.2})
     samples, found = Simulator(scene, profile).recording(0.01).T, []
-    for gain in (1, 1e-5, 3, 2**15, 2**31):
+    for gain in (1, 1e-8, 3, 2**15, 2**31):
         soundfile.write(
             wav := tmp_path / "a.wav", gain * samples, int(profile.sample_rate), "FLOAT"
         )

@@ -19,11 +19,16 @@ MAIN = "import sys; from ultrasonic_lab.cli import main; sys.exit(main())"
 
 
 def started(*words, most_bytes=resource.RLIM_INFINITY):
+    def prepare():
+        # A shell's background job inherits a deafness to Ctrl-C.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes))
+
     return subprocess.Popen(
         [sys.executable, "-c", MAIN, *map(str, words)],
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, most_bytes)),
+        preexec_fn=prepare,
     )
 
 
@@ -76,3 +81,9 @@ def test_two_runs_never_share_a_folder(tmp_path):
         with pytest.raises(InputError, match="another run"), output_folder(tmp_path):
             pass
     assert [path.name for path in tmp_path.iterdir()] == ["mine"]
+
+
+def test_half_a_record_does_not_stop_the_next_simulation(tmp_path):
+    (tmp_path / "simulation.yaml.1.unfinished").touch()
+    assert run("simulate", "--seconds", 0.1, "--jobs", 1, "--out", tmp_path) == 0
+    assert (tmp_path / "0" / "scene.yaml").is_file()

@@ -71,6 +71,8 @@ def test_humble_gets_a_monitor_of_the_same_zones(tmp_path):
     ("text", "options", "cause"),
     [
         ("a: [", "", "not valid YAML"),
+        ("a: 2024-13-01", "", "not YAML"),
+        ("local_costmap: {local_costmap: {ros__parameters: {plugins: }}}", "", "plugins: must be"),
         ("", "", "no local_costmap"),
         (COSTMAP, "", "try --distro humble"),
         (COSTMAP + MONITOR, "--distro humble", "second monitor"),

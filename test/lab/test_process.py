@@ -192,3 +192,13 @@ def test_a_trajectory_on_another_clock_is_refused(room, tmp_path, capsys):
     (tmp_path / "odom.txt").write_text("1700000000 0 0 0 0 0 0 1\n")
     assert process(room[1], "--odom", tmp_path / "odom.txt", "--out", tmp_path / "out") == 1
     assert "same moment" in capsys.readouterr().err
+
+
+def test_a_sensor_that_dies_is_no_empty_room_in_the_report(room, tmp_path, capsys):
+    samples, rate = soundfile.read(room[1], frames=2 * 192000)
+    samples[rate // 2 :] = np.random.default_rng(0).normal(0, 4e-5, samples[rate // 2 :].shape)
+    soundfile.write(tmp_path / "a.wav", samples, rate, "PCM_24")
+    assert process(tmp_path / "a.wav", "--out", tmp_path / "out") == 0
+    assert "0 tracked; unknown for 1.70 s" in capsys.readouterr().out
+    page = (tmp_path / "out" / "report.html").read_text()
+    assert "unknown for 1.70 s" in page and "No pings were heard after 0.45 s" in page

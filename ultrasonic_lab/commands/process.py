@@ -50,7 +50,7 @@ def command(
             output_folder(out) as folder,
             tqdm(heard.pings, total=heard.total, unit="ping", disable=None, leave=False) as shown,
         ):
-            outcome = process(shown, pipeline, folder, recording.name)
+            outcome = process(shown, pipeline, folder, recording.name, unheard=heard.unheard)
     for name, value in outcome.facts.items():
         click.echo(f"{name}: {value}")
     for note in outcome.notes:

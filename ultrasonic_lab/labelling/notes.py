@@ -83,4 +83,6 @@ def _seconds(text: str) -> float:
     if not re.fullmatch(r"(\d{1,4}:){0,2}(\d{1,10}([.,]\d*)?|[.,]\d+)", text, re.ASCII):
         return -1
     parts = text.replace(",", ".").split(":")
+    if any(float(part) >= 60 for part in parts[1:]):
+        return -1
     return sum(float(part) * 60**place for place, part in enumerate(reversed(parts)))
