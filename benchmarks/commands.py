@@ -1,12 +1,14 @@
 """Time `process`, `evaluate` and `train`, and weigh their memory, on short and long recordings.
 
-Run: python benchmarks/commands.py [MINUTES]. Ten minutes need 15 GB in the temporary folder.
+Run: python benchmarks/commands.py [--minutes M] [--people N] [--only WORD]
+Ten minutes need 15 GB in the temporary folder.
 """
 
 from timing import scenes
 
 # isort: split
 
+import argparse
 import os
 import subprocess
 import sys
@@ -35,9 +37,9 @@ COMMANDS = {
 }
 
 
-def write_inputs(folder: Path, loops: int) -> None:
-    """Write a scene of three people over and over: as audio with odometry, and as labelled bags."""
-    scene = next(scenes(PROFILE, 3, LOOP_SECONDS))
+def write_inputs(folder: Path, loops: int, people: int) -> None:
+    """Write a scene over and over: as audio with odometry, and as labelled bags."""
+    scene = next(scenes(PROFILE, people, LOOP_SECONDS))
     scene = scene.changed(mount=Mount(), hardware=scene.hardware.changed(drift=0, jitter=0))
     simulator, rate = Simulator(scene, PROFILE), round(PROFILE.sample_rate)
     samples = simulator.recording(0.01).T[: LOOP_SECONDS * rate].copy()
@@ -74,13 +76,19 @@ def measure(words: str, folder: Path) -> tuple[float, float]:
 
 def main() -> None:
     """Print the table."""
-    longest = round(60 * float(sys.argv[1] if sys.argv[1:] else 10) / LOOP_SECONDS)
-    lengths, cells = sorted({1, max(longest // 10, 1), longest}), {name: [] for name in COMMANDS}
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--minutes", type=float, default=10)
+    parser.add_argument("--people", type=int, default=3)
+    parser.add_argument("--only", default="", help="Run the rows whose name has this word.")
+    given = parser.parse_args()
+    longest = round(60 * given.minutes / LOOP_SECONDS)
+    lengths = sorted({1, max(longest // 10, 1), longest})
+    cells: dict[str, list[str]] = {name: [] for name in COMMANDS if given.only in name}
     for loops in lengths:
         with TemporaryDirectory() as folder:
-            write_inputs(Path(folder), loops)
-            for name, words in COMMANDS.items():
-                seconds, megabytes = measure(words, Path(folder))
+            write_inputs(Path(folder), loops, given.people)
+            for name in cells:
+                seconds, megabytes = measure(COMMANDS[name], Path(folder))
                 pace = loops * LOOP_SECONDS / seconds
                 cells[name].append(f"{seconds:.1f} s ({pace:.1f}x), {megabytes:.0f} MB")
                 print(name, cells[name][-1], file=sys.stderr)

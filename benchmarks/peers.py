@@ -63,7 +63,9 @@ def by_pyroomacoustics(rig: Rig, block: int) -> Imager:
 
     def image(ping: Ping) -> np.ndarray:
         # `locate_sources` would also search for peaks, which an image does not need.
-        finder._process(stft(ping.samples[:, start:].astype(np.float32), nperseg=block)[2])
+        spectra = stft(ping.samples[:, start:].astype(np.float32), nperseg=block)[2]
+        finder.num_snap = spectra.shape[2]
+        finder._process(spectra)
         return sound_image(finder.grid.values.reshape(_RAYS.shape[:2]))
 
     return image

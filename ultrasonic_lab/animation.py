@@ -44,22 +44,20 @@ class Animation:
 
     def gif(self) -> bytes:
         """Render the moments; empty if there are none."""
-        frames = [self._draw(*moment) for moment in self._moments.items]
-        if not frames:
+        if not (moments := self._moments.items):
             return b""
-        palette = Image.fromarray(
-            np.vstack([np.asarray(f) for f in frames[:: len(frames) // 8 + 1]])
-        )
-        palette = palette.quantize(96, Image.Quantize.MAXCOVERAGE)
-        first, *rest = (
-            frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames
+        some = [np.asarray(self._draw(*each)) for each in moments[:: len(moments) // 8 + 1]]
+        palette = Image.fromarray(np.vstack(some)).quantize(96, Image.Quantize.MAXCOVERAGE)
+        frames = (
+            self._draw(*each).quantize(palette=palette, dither=Image.Dither.NONE)
+            for each in moments
         )
         file = io.BytesIO()
-        first.save(
+        next(frames).save(
             file,
             "GIF",
             save_all=True,
-            append_images=rest,
+            append_images=frames,
             duration=1e3 * _FRAME_SECONDS,
             loop=0,
             optimize=False,
