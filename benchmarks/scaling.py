@@ -37,7 +37,7 @@ CASES = {
     "a range of 2 m": (ARRAY.changed(range=(0.3, 2.0)), 1),
     "a range of 8 m": (ARRAY.changed(range=(0.3, 8.0)), 1),
     "one person": (ARRAY, 1),
-    "five people": (ARRAY, 5),
+    "four people": (ARRAY, 4),
 }
 
 

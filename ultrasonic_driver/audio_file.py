@@ -12,7 +12,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
 from ultrasonic_driver.audio_extent import Samples, frames_of, whole
 
-_BLOCK = 16_384
+_BLOCK = 4096
 
 logger = logging.getLogger(__name__)
 
