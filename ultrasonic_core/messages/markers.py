@@ -7,9 +7,11 @@ from typing import Any
 from ultrasonic_core.colours import person_colour
 from ultrasonic_core.messages.standard import Make, header, pose, xyz
 from ultrasonic_core.people import Activity, Person, Sighting
+from ultrasonic_core.ping import Emission
 from ultrasonic_core.pose import Pose
 
 _ARROW, _CYLINDER, _TEXT = 0, 3, 9
+_SHOWN_SECONDS = 0.05
 _LIFETIME = 300_000_000
 """Nanoseconds. Markers expire by themselves, because deleting them each ping makes them blink."""
 _WALKING = 0.15
@@ -67,3 +69,8 @@ def action_markers(make: Make, results: tuple[Sighting, Activity]) -> Any:
     labelled = (person for person in seen.people if person.id in labels)
     entries = [_text(make, seen, person, "action", 0.35, labels[person.id]) for person in labelled]
     return make("visualization_msgs/MarkerArray", markers=entries)
+
+
+def worth_showing(ping: Emission) -> bool:
+    """Say whether a ping gets live markers. More than about 20 a second would only cost time."""
+    return ping.sequence % max(round(_SHOWN_SECONDS / ping.rig.profile.period), 1) == 0
