@@ -37,9 +37,9 @@ class Strays(Generic[T]):
             self._drop_held()
             self._last = item
             return [item]
-        if held and self._step(item, held) > 0:
-            self._last, self._held = item, None
-            return [held, item]
+        if held and not self._refutes(item, held, last):
+            self._last, self._held = held, None
+            return [held, *self(item)]
         if -_LATE < step <= 0:
             self._dropped(_ORDER)
         else:
@@ -53,6 +53,12 @@ class Strays(Generic[T]):
             return [self._held]
         self._drop_held()
         return []
+
+    def _refutes(self, item: T, held: T, last: T) -> bool:
+        """Say whether `item` does not go on from `held`, or goes on from before it."""
+        if self._step(held, last) > 0:
+            return self._step(item, last) > 0 >= self._step(item, held)
+        return self._step(item, last) > 0 or self._step(item, held) <= 0
 
     def _drop_held(self) -> None:
         if self._held and self._last:

@@ -82,7 +82,7 @@ def process(
     facts, notes = summary.facts(), []
     if blind:
         facts["people"] += f"; unknown at {blind} of {heard} pings"
-    if (wanting := unheard(heard)) > _EDGES:
+    if (wanting := max(unheard(heard), summary.missed)) > _EDGES:
         facts["people"] += f"; unknown for {wanting * profile.period:.2f} s without usable pings"
     if blind < heard and not all(models):
         notes.append(explain_missing(profile, not models[0], not models[1]))

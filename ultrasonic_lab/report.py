@@ -51,7 +51,7 @@ class Summary:
     def __init__(self, first: Frame) -> None:
         self.visits: dict[int, Visit] = {}
         self._first = self._last = first
-        self._pings = self._missed = self._steps = self._stepped = 0
+        self._pings = self.missed = self._steps = self._stepped = 0
         self._strongest: np.ndarray | None = None
         self._rows: Thinned[tuple[int, np.ndarray, np.ndarray]] = Thinned(1000)
 
@@ -60,7 +60,7 @@ class Summary:
     ) -> None:
         """Take in one ping's results."""
         before, self._last, self._pings = self._last, frame, self._pings + 1
-        self._missed += max(frame.sequence - before.sequence - 1, 0)
+        self.missed += max(frame.sequence - before.sequence - 1, 0)
         change = np.full(len(frame.echoes), np.nan)
         if follows(frame, before):
             self._steps, self._stepped = self._steps + 1, self._stepped + frame.stamp - before.stamp
@@ -85,7 +85,7 @@ class Summary:
         rig = self._first.rig
         facts = {
             "sensor": f"{rig.profile.name}, {rig.mount.position[2]:.2f} m high",
-            "pings": f"{self._pings} heard, {self._missed} missed",
+            "pings": f"{self._pings} heard, {self.missed} missed",
             "first ping": f"{self._first.stamp * 1e-9:.3f} s",
         }
         if self._steps:

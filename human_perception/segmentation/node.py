@@ -21,7 +21,7 @@ from ultrasonic_core.strays import base_strays
 
 _PARAMETERS = {
     "model": Parameter("", "A model folder or a shipped method, for the masks."),
-    "detector": Parameter("", "A model folder, for finding people."),
+    "detector": Parameter("", "A model folder or a shipped method, for finding people."),
     "require_odometry": Parameter(False, "Report nobody before the first odometry.", live=True),
     "confidence": Parameter(
         CONFIRMED, "The evidence at which a person is first reported.", (0.3, 0.9), live=True

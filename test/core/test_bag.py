@@ -122,11 +122,12 @@ def test_of_several_robots_each_sensor_gets_its_own_odometry(tmp_path):
 
 
 @pytest.mark.parametrize("off", [-60, 1, 60])
-def test_one_stray_pose_costs_no_other(tmp_path, caplog, off):
-    stamps = [10**11 + n * 50_000_000 for n in range(30)]
+@pytest.mark.parametrize(("hertz", "at"), [(20, 9), (10, 9), (5, 9), (5, 10), (2, 9)])
+def test_one_stray_pose_is_left_out_and_the_rest_go_on(tmp_path, caplog, off, hertz, at):
+    stamps = [10**11 + n * 10**9 // hertz for n in range(30)]
     with BagWriter(tmp_path / "bag") as bag:
         bag.write([ECHO], PINGS[0], stamps[0])
         for n, stamp in enumerate(stamps):
-            bag.write([ODOMETRY], Base(stamp + off * 10**9 * (n == 9), ORIGIN), stamp)
-    assert [base.stamp for base in Bag(tmp_path / "bag").bases()] == stamps[:9] + stamps[10:]
+            bag.write([ODOMETRY], Base(stamp + off * 10**9 * (n == at), ORIGIN), stamp)
+    assert [base.stamp for base in Bag(tmp_path / "bag").bases()] == stamps[:at] + stamps[at + 1 :]
     assert "out of order" in caplog.text

@@ -72,5 +72,5 @@ def action_markers(make: Make, results: tuple[Sighting, Activity]) -> Any:
 
 
 def worth_showing(ping: Emission) -> bool:
-    """Say whether a ping gets live markers. More than about 20 a second would only cost time."""
+    """Say whether a ping gets live markers. More than RViz's 30 a second would only cost time."""
     return ping.sequence % max(round(_SHOWN_SECONDS / ping.rig.profile.period), 1) == 0
