@@ -54,9 +54,8 @@ class Camera:
         with (self._folder / "actions.csv").open("w", newline="") as file:
             table = csv.writer(file)
             table.writerow(["start", "end", "action", "person"])
-            for (id, label), run in groupby(
-                sorted(n for n in notes if n[0] in seen), lambda note: note[::2]
-            ):
+            noted = [n for n in notes if n[0] in seen] or [(0, t, "nobody") for _, t, _ in notes]
+            for (id, label), run in groupby(sorted(noted), lambda note: note[::2]):
                 times = [t for _, t, _ in run]
                 end = times[-1] + step * simulator.rig.profile.period - 1e-6
                 table.writerow([f"{times[0]:.2f}", f"{end:.2f}", label, id or ""])

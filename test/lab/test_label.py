@@ -23,6 +23,7 @@ from ultrasonic_core.people import UNKNOWN
 from ultrasonic_core.pose import Pose
 from ultrasonic_lab.commands.emulate import command as emulate
 from ultrasonic_lab.labelling.notes import Note, read_notes
+from ultrasonic_sim.camera import Camera
 from ultrasonic_sim.simulator import Simulator
 
 
@@ -225,3 +226,11 @@ def test_a_trained_detector_follows_a_person_through_photographs(monkeypatch):
         (picture := Image.new("RGB", (1200, 600), "grey")).paste(portrait, (left, 0))
         numbers = segmenter(picture)
         assert numbers[400, left + 250] == numbers.max() == 1 and not numbers[:, 800:].any()
+
+
+def test_the_emulators_notes_say_nobody_if_it_never_sees_anybody(tmp_path):
+    behind = Simulator(room_scene(0.4, (-0.8, 0)), ARRAY)
+    with Camera(behind, tmp_path).filming() as film:
+        for sequence in range(behind.count):
+            film(sequence, behind.stamp(sequence))
+    assert read_notes(tmp_path / "actions.csv") == [Note(0, 0.4, "nobody")]
