@@ -70,11 +70,13 @@ class PingMeter:
         report = Report(values={"rate (Hz)": "0.0", "latency (ms)": ""})
         report.values["dropped pings"] = str(self._dropped)
         report.values["malformed messages"] = str(self.malformed)
-        if self.silent(now):
+        if not self._last or self.silent(now):
             return report
         times, latencies, gaps = zip(*self._recent, strict=True)
         latency = sorted(latencies)[len(times) // 2]
-        report.values["rate (Hz)"] = f"{(len(times) - 1) / max(times[-1] - times[0], 1e-3):.1f}"
+        # Each ping stands for a period, so that the very first does not read as a rate of zero.
+        seconds = times[-1] - times[0] + self._last.rig.profile.period
+        report.values["rate (Hz)"] = f"{len(times) / seconds:.1f}"
         report.values["latency (ms)"] = f"{latency * 1e3:.0f}"
         if sum(gaps) > _MANY * len(gaps):
             report.warnings.append("pings are being dropped")

@@ -95,6 +95,7 @@ def test_the_meter_counts_drops_and_notices_silence_and_another_clock():
     meter.add(replace(ping, sequence=0), 9, 1.7e9)
     assert "use_sim_time" in meter.report(9).message
     assert meter.report(9).values["dropped pings"] == "3"
+    assert meter.report(9).values["rate (Hz)"] == "20.0"
 
 
 @pytest.mark.parametrize("dead", [8, 13, 15])
