@@ -86,7 +86,8 @@ class ModelChoice:
             if (found := self.models[0].card.task) != task:
                 raise InputError(f"{name}: a model for {found}, not for {task}")
         for model in self.models:
-            (model.session, model.verifier and model.verifier.session)  # noqa: B018 - or the first ping would wait
+            for each in filter(None, (model, model.verifier)):
+                each.session  # noqa: B018 - loading now keeps the first ping from waiting for it
 
     def reads(self, input: Input) -> bool:
         """Say whether a model that may be chosen reads this input."""

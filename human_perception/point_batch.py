@@ -63,7 +63,7 @@ def around(
     Depth runs away from the sensor, and width to the left of that.
     """
     (px, py, pz), (vx, vy, _) = person.position.tolist(), person.velocity.tolist()
-    x, y = (np.subtract(*pair).astype("f4") for pair in zip(cloud.places.T, (px, py), strict=False))
+    x, y = (cloud.places[:, 0] - px).astype("f4"), (cloud.places[:, 1] - py).astype("f4")
     gaps = x**2 + y**2
     if vx or vy:
         gaps = np.minimum(gaps, (x + vx * cloud.ages) ** 2 + (y + vy * cloud.ages) ** 2)

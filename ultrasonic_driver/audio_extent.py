@@ -51,8 +51,9 @@ def frames_of(sound: soundfile.SoundFile, file: Samples) -> int:
         return sound.frames
     start = file.seek(-8, io.SEEK_CUR) + 8
     stated = int.from_bytes(file.read(8), "little") - 24
-    left = file.seek(0, io.SEEK_END) - start - stated - -stated % 8
-    after = os.pread(file.fileno(), 24, start + stated + -stated % 8) if stated > 0 < left else b""
+    end = start + (stated + 7) // 8 * 8  # Chunks begin at every eighth byte.
+    left = file.seek(0, io.SEEK_END) - end
+    after = os.pread(file.fileno(), 24, end) if stated > 0 and left > 0 else b""
     file.seek(start)
     if len(after) == 24 and 24 <= int.from_bytes(after[16:], "little") <= left:
         return stated // (sound.channels * _WIDTHS[sound.subtype])

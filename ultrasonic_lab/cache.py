@@ -98,9 +98,9 @@ def joined(parts: Iterable[Examples]) -> Examples:
     for part in parts:
         for name, array in part.items():
             arrays[name].append(array)
-    return {name: concatenated(found) for name, found in arrays.items()}
+    return {name: _concatenated(found) for name, found in arrays.items()}
 
 
-def concatenated(arrays: list[np.ndarray]) -> np.ndarray:
+def _concatenated(arrays: list[np.ndarray]) -> np.ndarray:
     """Join arrays, of which the empty ones may have any shape."""
     return np.concatenate([array for array in arrays if len(array)] or arrays)

@@ -1,6 +1,5 @@
 """Keep large examples on disk, so that more of them need no more memory."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -8,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ultrasonic_lab.cache import Examples, concatenated
+from ultrasonic_lab.cache import Examples, joined
 
 _SMALL_BYTES = 16_000
 """An array whose rows are smaller stays in memory, unless an example has many of them."""
@@ -40,7 +39,7 @@ class Spool:
 
 def spooled(parts: Iterable[Examples], folder: Path) -> Examples:
     """Put examples after each other, the large arrays as a `Spool` in `folder`."""
-    small, large = defaultdict(list), dict[str, Any]()
+    small, large = list[Examples](), dict[str, Any]()
     for part in parts:
         for name, rows in part.items():
             if len(rows) and (name == "points" or rows[0].nbytes > _SMALL_BYTES):
@@ -48,5 +47,5 @@ def spooled(parts: Iterable[Examples], folder: Path) -> Examples:
                     large[name] = Spool(rows, folder)
                 large[name].append(rows)
             else:
-                small[name].append(rows)
-    return {name: concatenated(found) for name, found in small.items()} | large
+                small.append({name: rows})
+    return joined(small) | large

@@ -37,24 +37,22 @@ class Camera:
         """Yield what takes each ping's sequence number and stamp."""
         simulator, notes = self._simulator, list[tuple[int, float, str]]()
         step = max(round(_SECONDS / simulator.rig.profile.period), 1)
-
-        seen = {0}
+        seen, filmed = set[int](), list[float]()
 
         def film(sequence: int, stamp: int) -> None:
             if sequence % step == 0:
                 truth = replace(simulator.truth(sequence % simulator.count), stamp=stamp)
                 bag.write(_TOPICS, truth, stamp)
-                t = sequence * simulator.rig.profile.period
-                labels = truth.labels or {0: "nobody"}
+                filmed.append(t := sequence * simulator.rig.profile.period)
                 seen.update(person.id for person, _ in truth.in_view())
-                notes.extend((id, t, label) for id, label in labels.items())
+                notes.extend((id, t, label) for id, label in truth.labels.items())
 
         with BagWriter(self._folder / "bag") as bag:
             yield film
         with (self._folder / "actions.csv").open("w", newline="") as file:
             table = csv.writer(file)
             table.writerow(["start", "end", "action", "person"])
-            noted = [n for n in notes if n[0] in seen] or [(0, t, "nobody") for _, t, _ in notes]
+            noted = [n for n in notes if n[0] in seen] or [(0, t, "nobody") for t in filmed]
             for (id, label), run in groupby(sorted(noted), lambda note: note[::2]):
                 times = [t for _, t, _ in run]
                 end = times[-1] + step * simulator.rig.profile.period - 1e-6
