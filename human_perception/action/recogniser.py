@@ -12,8 +12,8 @@ from human_perception.model import Model, ModelChoice
 from ultrasonic_core.people import Action, Activity, Sighting
 from ultrasonic_core.profile import SensorProfile
 
-_EVERY_SECONDS = 0.09
-_AVERAGED = 5
+_EVERY_SECONDS = 0.19
+_AVERAGED = 3
 """Windows of 1.6 s whose scores are averaged, so that a label rests on the last 2 s."""
 
 Windows = PointWindows | RangeWindows | WaveWindows

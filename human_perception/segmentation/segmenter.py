@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from human_perception.model import Model, ModelChoice, describe
-from human_perception.segmentation.masks import draw_mask
+from human_perception.segmentation.masks import Masks
 from human_perception.segmentation.neighbours import HEARD, LIT, Neighbours
 from human_perception.tracking.blind_zone import BlindZone
 from human_perception.tracking.footprint import footprint
@@ -72,6 +72,7 @@ class Segmenter:
         model = self.detector
         array = model and model.card.input == "points"
         self._search = PlanSearch(model) if model and array else RangeSearch(model)
+        self._masks = self.model and Masks(self.model)
 
     def __call__(self, frame: Frame) -> Sighting | None:
         """Process one frame. `None` means that people are unknown, and `problem` says why."""
@@ -103,8 +104,8 @@ class Segmenter:
             parts += map(self._search.points_of, people)
         cloud = np.concatenate(parts)
         sighting = Sighting(frame, sensor, people, cloud, frame_id=self.odometry.frame_id)
-        if self.model and self._search.cloud and self.mask_wanted:
-            return replace(sighting, mask=draw_mask(self.model, sighting, self._search.cloud))
+        if self._masks and self._search.cloud and self.mask_wanted:
+            return replace(sighting, mask=self._masks(sighting, self._search.cloud))
         return sighting
 
     def _problem(self, frame: Frame, base: Pose | None) -> str | None:

@@ -44,16 +44,18 @@ class Square:
         columns, rows = np.rint(self._corner[:, None] + steps).astype(int)
         return columns, rows
 
-    def spread(self, square: np.ndarray) -> tuple[tuple[slice, slice], np.ndarray]:
-        """Return the square's rows and columns in the image, and its values interpolated there."""
-        (columns, across), (rows, down) = map(
-            self._weights, (IMAGE_GRID.width, IMAGE_GRID.height), self._corner.tolist()
-        )
-        return (rows, columns), down @ square @ across.T
+    def spread(self, square: np.ndarray, level: float) -> tuple[tuple[slice, slice], np.ndarray]:
+        """Return some rows and columns of the image, and where in them `square` passes `level`."""
+        above, (left, top) = square > level, self._corner.tolist()
+        columns, across = self._weights(IMAGE_GRID.width, left, above.any(axis=0))
+        rows, down = self._weights(IMAGE_GRID.height, top, above.any(axis=1))
+        return (rows, columns), down @ (square @ across.T) > level
 
-    def _weights(self, size: int, corner: float) -> tuple[slice, np.ndarray]:
-        step = self._pixels / PIXELS
-        first = min(max(math.ceil(corner - step), 0), size)
-        last = min(max(math.ceil(corner + self._pixels + step), first), size)
+    def _weights(self, size: int, corner: float, wanted: np.ndarray) -> tuple[slice, np.ndarray]:
+        """Return the image's pixels beside the `wanted` ones, and what interpolates them."""
+        step, (own,) = self._pixels / PIXELS, wanted.nonzero()
+        start, stop = (own[0] - 0.5, own[-1] + 1.5) if len(own) else (0, 0)
+        first = min(max(math.ceil(corner + start * step), 0), size)
+        last = min(max(math.ceil(corner + stop * step), first), size)
         at = (np.arange(first, last, dtype=np.float32) - corner) / step - 0.5
         return slice(first, last), np.maximum(1 - np.abs(at[:, None] - _STEPS), _ZERO)

@@ -16,7 +16,7 @@ from human_perception.tracking.detector import (
     plan_view,
 )
 from human_perception.tracking.range_motion import RangeMotion
-from human_perception.tracking.verifier import verified
+from human_perception.tracking.verifier import Verifier
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.people import Person
 from ultrasonic_core.pose import Pose
@@ -36,6 +36,7 @@ class PlanSearch:
 
     def __init__(self, model: Model) -> None:
         self._model, self._memory, self._searched = model, CloudMemory(), 0.0
+        self._verifier = model.verifier and Verifier(model.verifier)
         self.cloud: Cloud
 
     @property
@@ -54,7 +55,7 @@ class PlanSearch:
         views = [plan_view(self.cloud, pull) for pull, _, _ in bands(far)]
         found = detections(self._model(*batched(views, GRID)), self.cloud, far)
         found = [each for each in found if not self._gone(each.position, far)]
-        return verified(self._model.verifier, found, self.cloud) if self._model.verifier else found
+        return self._verifier(found, self.cloud) if self._verifier else found
 
     def _gone(self, position: np.ndarray, far: float) -> bool:
         """Say whether echoes have ceased at the edge of the view: old points outlast a person."""

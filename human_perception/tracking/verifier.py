@@ -4,7 +4,8 @@ The plan view's cells are as wide as a body, so a coat stand or a fan can pass f
 reads the points around a detection as the action network does, by height and time.
 """
 
-from dataclasses import replace
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit
@@ -18,6 +19,9 @@ from ultrasonic_core.people import Person
 
 _WEIGHT = 0.6
 """The verifier's share of the joint logit."""
+_SURE, _HOLDS, _STEP = 0.8, 4, 0.25
+"""A score over the first holds for that many searches, while the detection moves by fewer metres
+from each to the next. A doubt never holds, so nobody is found later for it."""
 
 
 def surroundings(cloud: Cloud, position: np.ndarray) -> PointBatch:
@@ -26,12 +30,37 @@ def surroundings(cloud: Cloud, position: np.ndarray) -> PointBatch:
     return history(cloud, somebody, ())
 
 
-def verified(model: Model, found: list[Detection], cloud: Cloud) -> list[Detection]:
-    """Lower the probability of the detections that the verifier doubts. It raises none."""
-    near = [d for d in found if np.hypot(*(d.position - cloud.eye.position)[:2]) < SHOWN]
-    if not near:
-        return found
-    scores = model(*batched([surroundings(cloud, each.position) for each in near], GRID))[:, 1]
-    logits = logit(np.clip([[each.probability for each in near], scores], 1e-5, 1 - 1e-5))
-    joint = dict(zip(near, expit((1 - _WEIGHT, _WEIGHT) @ logits), strict=True))
-    return [replace(d, probability=min(d.probability, joint.get(d, 1.0))) for d in found]
+@dataclass(frozen=True)
+class _Verdict:
+    score: float
+    searches: int = 1
+
+
+class Verifier:
+    """Lowers the probability of the detections that its model doubts. It raises none."""
+
+    def __init__(self, model: Model) -> None:
+        self._model, self._verdicts = model, dict[Detection, _Verdict]()
+
+    def __call__(self, found: list[Detection], cloud: Cloud) -> list[Detection]:
+        """Take in the next search's detections."""
+        near = [d for d in found if math.dist(d.position[:2], cloud.eye.position[:2]) < SHOWN]
+        self._verdicts = {
+            each: _Verdict(verdict.score, verdict.searches + 1)
+            for before, verdict in self._verdicts.items()
+            if verdict.score > _SURE and verdict.searches < _HOLDS
+            for each in near
+            if math.dist(each.position[:2], before.position[:2]) < _STEP
+        }
+        if asked := [each for each in near if each not in self._verdicts]:
+            batch = batched([surroundings(cloud, each.position) for each in asked], GRID)
+            scores = self._model(*batch)[:, 1].tolist()
+            self._verdicts.update(zip(asked, map(_Verdict, scores), strict=True))
+        return [
+            _weighed(each, self._verdicts[each].score) if each in near else each for each in found
+        ]
+
+
+def _weighed(found: Detection, score: float) -> Detection:
+    logits = logit(np.clip([found.probability, score], 1e-5, 1 - 1e-5))
+    return replace(found, probability=min(found.probability, expit(logits @ (1 - _WEIGHT, _WEIGHT))))

@@ -11,7 +11,7 @@ from human_perception.cloud import CloudMemory
 from human_perception.model import ModelChoice
 from human_perception.segmentation.segmenter import Segmenter
 from human_perception.tracking.detector import Detection
-from human_perception.tracking.verifier import verified
+from human_perception.tracking.verifier import Verifier
 from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.pose import ORIGIN
@@ -178,5 +178,5 @@ def test_the_verifier_only_lowers_and_doubts_a_coat_stand_more_than_a_person():
         memory.add(beamformer(ping), simulator.odometry(ping.sequence) @ ping.rig.mount)
     found = [Detection(np.array([2.4, y, 1.1]), 1.7, 0.7) for y in (0.7, -0.7)]
     verifier = ModelChoice("detection").for_sensor(ARRAY).verifier
-    person, stand = (each.probability for each in verified(verifier, found, memory.cloud()))
+    person, stand = (each.probability for each in Verifier(verifier)(found, memory.cloud()))
     assert person == pytest.approx(0.7) and stand < 0.5
