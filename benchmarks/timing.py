@@ -23,6 +23,8 @@ def scenes(
     profile: SensorProfile, people: int, seconds: float = 4.0, driving: bool = False
 ) -> Iterator[Scene]:
     """Yield furnished rooms with just so many people."""
+    if people > 4:
+        raise SystemExit("A random scene has at most four people.")
     mix = Mix(seconds, (people,), (0.25, 0.75), driving)
     drawn = (random_scene(seed, profile, mix) for seed in count(_FIRST_SEED))
     # A random scene leaves out whoever finds no room.

@@ -16,6 +16,8 @@ COAST_SECONDS = 0.9
 """The longest gap in the pings, or in somebody's echoes, over which people are followed."""
 TRAITS = 8
 """Numbers per point besides its place and age, each of about unit size."""
+LEVEL, SLOW = 0, 3
+"""Among the traits, the base-10 logarithms of a point's level and of the share that is motion."""
 _DRIVING, _JUMP = 0.01, 5.0
 """Speeds in m/s above which the sensor moves, and above which odometry has been reset."""
 _RECENT_SECONDS = 0.72

@@ -1,7 +1,5 @@
 """Two ways in which another sensor's pulse, which runs on another clock, is unlike any echo."""
 
-from collections import deque
-
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
@@ -38,16 +36,24 @@ class Wandering:
     """At another period it wanders through the range gate, and is as loud far off as near."""
 
     def __init__(self) -> None:
-        self._seen: deque[tuple[int, float, np.ndarray]] = deque(maxlen=_REMEMBERED)
+        self._count = 0
+        self._cells, self._levels = np.zeros(_REMEMBERED, int), np.zeros(_REMEMBERED)
 
     def __call__(self, gate: RangeGate, change: np.ndarray, power: np.ndarray, cell: int) -> bool:
         """Say whether the change in a cell has been the loudest, and as loud, at other ranges."""
         before, peak, after = np.log(power.take([cell - 1, cell, cell + 1], mode="clip") + 1e-30)
         level = peak - (before - after) ** 2 / min(before - 2 * peak + after, -1e-6) / 8
         wave = change[:, cell] / np.linalg.norm(change[:, cell])
-        self._seen.append((cell, level, wave))
-        cells, levels, waves = map(np.array, zip(*self._seen, strict=True))
+        if not self._count:
+            self._waves = np.zeros((_REMEMBERED, len(wave)), wave.dtype)
+        cells, levels, waves, row = (
+            self._cells,
+            self._levels,
+            self._waves,
+            self._count % _REMEMBERED,
+        )
+        cells[row], levels[row], waves[row], self._count = cell, level, wave, self._count + 1
         alike = np.abs(waves @ wave.conj()) ** 2 > _ALIKE
         same = alike & (np.abs(levels - level) < _AS_LOUD)
-        often = same.sum() >= max(_MOSTLY * alike.sum(), _FEWEST)
+        often = np.count_nonzero(same) >= max(_MOSTLY * np.count_nonzero(alike), _FEWEST)
         return bool(often and np.ptp(cells[same]) > gate.cells(_WANDERED_METRES))

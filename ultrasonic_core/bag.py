@@ -29,7 +29,7 @@ class Bag:
     ) -> None:
         self.path, self._files = path, BagFiles(path)
         self._echo_topic, self._odom_topic = echo_topic, odom_topic
-        self.left_out = Counter[str]()
+        self.left_out, self.left_out_at_ends = Counter[str](), 0
         """How many pings the last pass has left out, by cause."""
 
     @cached_property
@@ -59,7 +59,11 @@ class Bag:
         if not (first := next(pings, None)):
             cause = next(iter(causes), f"{self.echo_topic} has no messages")
             raise InputError(f"{self.path}: no pings: {cause}")
-        yield from chain([first], pings)
+        before = within = causes.total()
+        for ping in chain([first], pings):
+            within = causes.total()
+            yield ping
+        self.left_out_at_ends = before + causes.total() - within
         for cause, count in causes.most_common(3):
             logger.warning("%s: left out %d of its pings: %s.", self.path, count, cause)
 

@@ -15,7 +15,7 @@ def person_colour(mask_value: int) -> tuple[int, int, int]:
 
 
 _TINTED = np.vstack([_HEAT, *(_HEAT // 4 + np.array(c, np.uint8) // 4 * 3 for c in _PEOPLE)])
-_ROWS = 256 * np.array([0, *(1 + _PEOPLE.index(person_colour(v)) for v in range(1, 256))])
+_ROWS = 256 * np.array([0, *(1 + _PEOPLE.index(person_colour(v)) for v in range(1, 256))], "u2")
 """Where in `_TINTED` each mask value's shades begin."""
 
 

@@ -45,7 +45,8 @@ def filter_margin(profile: SensorProfile) -> int:
 def quantised(echo: np.ndarray) -> tuple[np.ndarray, float]:
     """Return int16 samples that fill their range, and their scale."""
     scale = float(np.float32(max(echo.max(), -echo.min(), 1e-20) / 32767))
-    return np.rint(echo * np.float32(1 / scale)).astype(np.int16), scale
+    samples = echo * np.float32(1 / scale)
+    return np.rint(samples, out=samples).astype(np.int16), scale
 
 
 class Conditioner:

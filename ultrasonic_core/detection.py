@@ -10,9 +10,13 @@ _QUANTILE = 0.25
 
 def cell_power(echoes: np.ndarray) -> np.ndarray:
     """Return the mean power over microphones of `(microphones, cells)` echoes."""
-    if echoes.ndim == 2 and echoes.flags.f_contiguous and echoes.dtype == np.complex64:
-        parts = echoes.T.view(np.float32)
-        return np.einsum("ij,ij->i", parts, parts) / len(echoes)
+    if echoes.ndim == 2 and echoes.dtype == np.complex64:
+        if echoes.flags.f_contiguous:
+            parts = echoes.T.view(np.float32)
+            return np.einsum("ij,ij->i", parts, parts) / len(echoes)
+        if echoes.flags.c_contiguous:
+            sums = np.einsum("ij,ij->j", parts := echoes.view(np.float32), parts)
+            return (sums[::2] + sums[1::2]) / len(echoes)
     return (echoes.real**2 + echoes.imag**2).sum(axis=0) / len(echoes)
 
 

@@ -73,7 +73,8 @@ class Odometry:
         pose, age = self._poses[last], stamp - self._stamps[last]
         if age > STALE or (age > _STALE_MOVING and self.moves(stamp)):
             return None
-        if age < _ON_TIME or not seconds or np.linalg.norm(shift) > FASTEST * seconds:
+        still = not (shift.any() or turn.any())
+        if still or age < _ON_TIME or not seconds or np.linalg.norm(shift) > FASTEST * seconds:
             return pose
         share = min(age, _STALE_MOVING) * 1e-9 / seconds
         # The chord of an arc turns by half as much as the heading, before and after.

@@ -19,6 +19,8 @@ LABELS = (
     "standing",
     "other",
 )
+MOST_AT_ONCE = 255
+"""The people whom a mask's byte can tell apart."""
 UNKNOWN = 255
 """In a true mask, a pixel that the camera did not see."""
 _RADIUS, _LYING_RADIUS, _LYING_HEIGHT = 0.25, 0.9, 0.6

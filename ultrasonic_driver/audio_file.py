@@ -12,7 +12,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.profile import SensorProfile
 from ultrasonic_driver.audio_extent import Samples, frames_of, whole
 
-_BLOCK = 4096
+_BLOCK = 12_000
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class AudioFile:
             with self._opened() as (file, left):
                 while len(block := file.read(min(_BLOCK, left), "float32", always_2d=True)):
                     left -= len(block)
-                    if not -1e10 < block.min() <= block.max() < 1e10:
+                    if not np.vdot(block, block) < 1e24:
                         at = file.tell() / file.samplerate
                         raise InputError(f"{self.name}: NaN or infinite samples before {at:.2f} s")
                     yield block.T

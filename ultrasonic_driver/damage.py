@@ -39,12 +39,13 @@ class Damage:
     def __call__(self, read: Read, emission: float) -> bool:
         """Say whether the ping that left at a sample is clipped or has dropped out."""
         raw = read(int(emission), 2 * self._half)
+        size = np.abs(raw)
         # Samples in floating point can lie far past full scale, and then have no such rail.
-        if (top := max(raw.max(), -raw.min())) > _PAST_RAIL:
-            raw = raw * np.float32(_BELOW_RAIL / top)
-        direct, room, far = raw[:, : self.first], raw[:, self.first :], np.abs(raw[:, self._half :])
-        self.clipping, self.direct_clips = _flat(room), bool(_flat(direct).any())
-        peak = far.max()
+        if (top := size.max()) > _PAST_RAIL:
+            raw, size = (each * np.float32(_BELOW_RAIL / top) for each in (raw, size))
+        room, far = raw[:, self.first :], size[:, self._half :]
+        self.clipping = _flat(size[:, self.first :])
+        self.direct_clips, peak = bool(_flat(size[:, : self.first]).any()), far.max()
         # The median spares a ping with one microphone stuck at its rail.
         often = peak > _RAIL and np.median((far > 0.999 * peak).mean(axis=1)) > _OFTEN
         # Resampling rounds flat tops off, and lifts them a little over the rail.
@@ -70,13 +71,13 @@ class Damage:
         return bool(np.ptp(low[:, self._smoothing : -self._smoothing], axis=1).max() > _AUDIBLE)
 
 
-def _flat(raw: np.ndarray) -> np.ndarray:
-    """Say which channels reach full scale, or a lower rail of their amplifier's."""
-    peaks = np.maximum(raw.max(axis=1), -raw.min(axis=1))
+def _flat(size: np.ndarray) -> np.ndarray:
+    """Say which channels' absolute samples reach full scale, or a lower rail of their own."""
+    peaks = size.max(axis=1)
     flat = peaks > _RAIL
     for channel in np.flatnonzero(~flat & (peaks > _LOWEST_RAIL)):
         # A round crest, unlike a rail, is four times as wide 16 times as far down.
-        below = peaks[channel] - np.abs(raw[channel])
+        below = peaks[channel] - size[channel]
         top, near = (np.count_nonzero(below < depth) for depth in (5e-5, 8e-4))
         flat[channel] = top >= max(_FLAT, 0.6 * near)
     return flat

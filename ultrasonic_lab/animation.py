@@ -103,8 +103,8 @@ def _draw_plan(pen: ImageDraw.ImageDraw, sighting: Sighting, labels: Mapping[int
         pen.text((origin[0] + 3, origin[1] - metres * scale), f"{metres:.2g} m", _FAINT)
     pen.ellipse(box(np.zeros(3), 3), _WHITE)
     for points, colour in ((sighting.frame.points, _GREY), (sighting.frame.moving, _WHITE)):
-        for point in () if points is None else points:
-            pen.ellipse(box(point, 1), colour)
+        for x, y in [] if points is None else (origin - scale * points[:, 1::-1]).tolist():
+            pen.ellipse((x - 1, y - 1, x + 1, y + 1), colour)
     for person in sighting.people:
         ring, colour = (
             box(sighting.sensor.from_parent(person.position), 12),

@@ -69,6 +69,9 @@ class MonitorNode(StageNode):
     def destroy_node(self) -> None:
         """Write the animation."""
         if self._path and (gif := self._animation.gif()):
+            # Something else may have been saved under that name meanwhile.
+            while self._path.exists():
+                self._path = self._path.with_stem(f"{self._path.stem}-new")
             with output_file(self._path) as path:
                 path.write_bytes(gif)
         super().destroy_node()

@@ -37,11 +37,11 @@ def process(
     title: str,
     truth: Callable[[int], Truth] | None = None,
     watch: Callable[[float, Sighting, dict[int, str]], None] | None = None,
-    unheard: Callable[[int], int] = lambda heard: 0,
+    unheard: Callable[[int, int], int] = lambda heard, missed: missed,
 ) -> Outcome:
     """Write `bag`, `people.csv` and `report.html` into `folder`, from one ping or more.
 
-    `unheard` tells from the count of the pings how many more the recording should have held.
+    `unheard` tells from the pings heard, and those missed between them, how many are wanting.
     """
     summary, start, blind, heard = None, 0, 0, 0
     odometry = pipeline.segmenter.odometry
@@ -82,7 +82,7 @@ def process(
     facts, notes = summary.facts(), []
     if blind:
         facts["people"] += f"; unknown at {blind} of {heard} pings"
-    if (wanting := max(unheard(heard), summary.missed)) > _EDGES:
+    if (wanting := unheard(heard, summary.missed)) > _EDGES:
         facts["people"] += f"; unknown for {wanting * profile.period:.2f} s without usable pings"
     if blind < heard and not all(models):
         notes.append(explain_missing(profile, not models[0], not models[1]))

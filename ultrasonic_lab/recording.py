@@ -41,9 +41,11 @@ class Opened(NamedTuple):
     odometry: Odometry
     bag: Bag | None
 
-    def unheard(self, heard: int) -> int:
-        """Say about how many pings are wanting, once `heard` have been read and none is left."""
-        return self.bag.left_out.total() if self.bag else max((self.total or 0) - heard, 0)
+    def unheard(self, heard: int, missed: int) -> int:
+        """Say about how many pings are wanting, once all are read, with `missed` between them."""
+        if self.bag:
+            return max(self.bag.left_out.total(), missed + self.bag.left_out_at_ends)
+        return max((self.total or 0) - heard, missed)
 
 
 def open_recording(

@@ -68,7 +68,7 @@ class Summary:
                 change = np.abs(frame.echoes - before.echoes)
         if frame.rig.profile == self._first.rig.profile:
             # Other air gives a few cells more or fewer.
-            cells = np.linspace(0, len(change) - 1, len(self._first.echoes)).round().astype(int)
+            cells = np.arange(len(self._first.echoes)) * len(change) // len(self._first.echoes)
             self._rows.add((frame.stamp, np.abs(frame.echoes[cells]), change[cells]))
         if frame.points is not None and len(frame.points):
             loudest = frame.points[frame.points[:, 3].argmax()]

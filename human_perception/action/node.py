@@ -5,7 +5,6 @@ from human_perception.model import describe, explain_missing
 from ultrasonic_core.executable import run
 from ultrasonic_core.health import Report
 from ultrasonic_core.messages.custom import read_sighting
-from ultrasonic_core.messages.markers import worth_showing
 from ultrasonic_core.messages.topics import ACTION_MARKERS, ACTIONS, SIGHTING
 from ultrasonic_core.node import StageNode
 from ultrasonic_core.parameters import Parameter
@@ -38,8 +37,7 @@ class ActionNode(StageNode):
         self._stage.wanted = self._publish.wanted() or self._mark.wanted()
         if (activity := self._stage(sighting)) and self._stage.wanted:
             self._publish(activity)
-            if worth_showing(activity):
-                self._mark((sighting, activity))
+            self._mark((sighting, activity))
         elif not (activity or self._explained):
             profile, self._explained = sighting.frame.rig.profile, True
             self.get_logger().warning(explain_missing(profile, False, True))

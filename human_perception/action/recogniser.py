@@ -62,9 +62,7 @@ class Recogniser:
             for person, new in zip(people, self.model(*self._windows.inputs(people)), strict=True):
                 self._scores[person.id].append(new)
         actions = (
-            Action(id, np.sum(each, axis=0) / len(each))
-            for id, each in self._scores.items()
-            if each
+            Action(id, np.add.reduce(each) / len(each)) for id, each in self._scores.items() if each
         )
         return Activity(
             frame.rig, frame.stamp, frame.sequence, tuple(actions), frame_id=sighting.frame_id

@@ -1,7 +1,5 @@
 """Draw the tracked people into one mask."""
 
-import math
-
 import numpy as np
 
 from human_perception.cloud import Cloud
@@ -13,8 +11,8 @@ from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.people import Sighting
 
 THRESHOLD = 0.4
-_SLOW, _KEPT = 0.3, 90_000_000
-"""Somebody slower than the first, in m/s, keeps their shape for so many nanoseconds."""
+_KEPT = 90_000_000
+"""Nanoseconds for which a person's shape follows their track, before it is drawn anew."""
 
 
 class Masks:
@@ -41,11 +39,8 @@ class Masks:
         return mask
 
     def _draw(self, squares: list[Square], now: int) -> None:
-        slow = {s.person.id for s in squares if math.hypot(*s.person.velocity) < _SLOW}
         self._shapes = {
-            id: shape
-            for id, shape in self._shapes.items()
-            if id in slow and 0 <= now - shape[0] < _KEPT
+            id: shape for id, shape in self._shapes.items() if 0 <= now - shape[0] < _KEPT
         }
         if due := [square for square in squares if square.person.id not in self._shapes]:
             drawn = self._model(*batched([square.example() for square in due], GRID))[:, 0]

@@ -12,7 +12,6 @@ from ultrasonic_core.frame import Frame
 from ultrasonic_core.health import Report
 from ultrasonic_core.messages import topics
 from ultrasonic_core.messages.custom import read_frame
-from ultrasonic_core.messages.markers import worth_showing
 from ultrasonic_core.messages.standard import read_base
 from ultrasonic_core.node import THEIRS, StageNode
 from ultrasonic_core.odometry import KEPT, Base
@@ -41,8 +40,10 @@ class SegmentationNode(StageNode):
     def build(self) -> None:
         """Load the models."""
         self._stage = Segmenter(self.path_setting("model"), detector=self.path_setting("detector"))
-        self._publish = self.outlet([topics.PEOPLE, topics.SIGHTING, topics.MASK, topics.OVERLAY])
-        self._show, self._explained = self.outlet([topics.MARKERS]), False
+        self._publish = self.outlet(
+            [topics.PEOPLE, topics.SIGHTING, topics.MASK, topics.OVERLAY, topics.MARKERS]
+        )
+        self._explained = False
         self._mark = self.outlet([topics.PEOPLE_CLOUD])
         self._clear = self.outlet([topics.CLEARING_CLOUD])
 
@@ -81,8 +82,6 @@ class SegmentationNode(StageNode):
                     self._mark(sighting)
                 self._clear(sighting)
             self._publish(sighting)
-            if worth_showing(frame):
-                self._show(sighting)
         if not (stage.model or self._explained):
             self._explained = True
             self.get_logger().warning(explain_missing(frame.rig.profile, True, False))

@@ -101,7 +101,7 @@ class Segmenter:
         parts = [np.empty((0, 3))]
         if self.cloud_wanted:
             parts += [footprint(person, base.position[2]) for person in near]
-            parts += map(self._search.points_of, people)
+            parts += self._search.points_of(people)
         cloud = np.concatenate(parts)
         sighting = Sighting(frame, sensor, people, cloud, frame_id=self.odometry.frame_id)
         if self._masks and self._search.cloud and self.mask_wanted:

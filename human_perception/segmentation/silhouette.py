@@ -15,7 +15,10 @@ _SIDE = 2.56
 """The square's side in metres, at the person's depth."""
 _NEAREST = 0.4
 _CARRIED_SECONDS = 0.7
-_STEPS, _ZERO = np.arange(PIXELS, dtype=np.float32), np.zeros(PIXELS, np.float32)
+_FINE = 16
+_TENTS = np.arange(_FINE * (PIXELS + 1) + 1)[:, None] / _FINE - 1 - np.arange(PIXELS)
+_TENTS = np.maximum(1 - np.abs(_TENTS), 0).astype(np.float32)
+"""Weights that interpolate at every `_FINE`th of a pixel, from one before the square's first."""
 
 
 class Square:
@@ -54,8 +57,8 @@ class Square:
     def _weights(self, size: int, corner: float, wanted: np.ndarray) -> tuple[slice, np.ndarray]:
         """Return the image's pixels beside the `wanted` ones, and what interpolates them."""
         step, (own,) = self._pixels / PIXELS, wanted.nonzero()
-        start, stop = (own[0] - 0.5, own[-1] + 1.5) if len(own) else (0, 0)
+        start, stop = (own.item(0) - 0.5, own.item(-1) + 1.5) if len(own) else (0, 0)
         first = min(max(math.ceil(corner + start * step), 0), size)
         last = min(max(math.ceil(corner + stop * step), first), size)
-        at = (np.arange(first, last, dtype=np.float32) - corner) / step - 0.5
-        return slice(first, last), np.maximum(1 - np.abs(at[:, None] - _STEPS), _ZERO)
+        at = np.arange(first, last) * (_FINE / step) + (_FINE * (0.5 - corner / step) + 0.5)
+        return slice(first, last), _TENTS.take(at.astype(int), axis=0, mode="clip")

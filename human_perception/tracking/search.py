@@ -1,5 +1,7 @@
 """Look for people in a sensor's frames: in an array's points, or along one microphone's range."""
 
+from collections.abc import Iterator, Sequence
+
 import numpy as np
 from scipy.special import expit
 
@@ -47,6 +49,8 @@ class PlanSearch:
     def __call__(self, frame: Frame, sensor: Pose) -> list[Detection] | None:
         """Take in a frame. `None` means that no search was due."""
         self._memory.add(frame, sensor)
+        if self._verifier and self.afresh:
+            self._verifier.reset()
         self.cloud, t = self._memory.cloud(), frame.stamp * 1e-9
         if self._memory.seconds < _FIRST_SECONDS or 0 <= t - self._searched < _EVERY_SECONDS:
             return None
@@ -68,14 +72,15 @@ class PlanSearch:
         ages = self.cloud.ages[near]
         return np.count_nonzero(ages < _CEASED_SECONDS) <= 1 + _CEASED_SHARE * len(ages)
 
-    def points_of(self, person: Person) -> np.ndarray:
-        """Return the last second of a person's points, carried along with them."""
+    def points_of(self, people: Sequence[Person]) -> Iterator[np.ndarray]:
+        """Yield the last second of each person's points, carried along with them."""
         cloud = self.cloud.newest(_CLOUD_SECONDS)
-        x, y, z = places = cloud.places.T + cloud.ages * person.velocity[:, None]
-        reach = _REACH_LYING if person.height < _LYING else _REACH
-        own = (x - person.position[0]) ** 2 + (y - person.position[1]) ** 2 < reach**2
-        own &= (z > cloud.floor) & (z < cloud.floor + person.height + 0.2)
-        return places.compress(own, axis=1).T
+        for person in people:
+            x, y, z = places = cloud.places.T + cloud.ages * person.velocity[:, None]
+            reach = _REACH_LYING if person.height < _LYING else _REACH
+            own = (x - person.position[0]) ** 2 + (y - person.position[1]) ** 2 < reach**2
+            own &= (z > cloud.floor) & (z < cloud.floor + person.height + 0.2)
+            yield places.compress(own, axis=1).T
 
 
 class RangeSearch:
@@ -101,9 +106,9 @@ class RangeSearch:
         places = [(sensor.to_parent(np.array([distance, 0, 0])), p) for distance, p in found]
         return [Detection(place, place[2] - floor, p) for place, p in places]
 
-    def points_of(self, person: Person) -> np.ndarray:
-        """Return no points: one microphone has none."""
-        return np.empty((0, 3))
+    def points_of(self, people: Sequence[Person]) -> Iterator[np.ndarray]:
+        """Yield no points: one microphone has none."""
+        yield from ()
 
     def _ask(self, model: Model, frame: Frame) -> list[tuple[float, float]] | None:
         """Return ranges with their probabilities."""

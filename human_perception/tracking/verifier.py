@@ -19,7 +19,7 @@ from ultrasonic_core.people import Person
 
 _WEIGHT = 0.6
 """The verifier's share of the joint logit."""
-_SURE, _HOLDS, _STEP = 0.8, 4, 0.25
+_SURE, _HOLDS, _STEP = 0.8, 6, 0.25
 """A score over the first holds for that many searches, while the detection moves by fewer metres
 from each to the next. A doubt never holds, so nobody is found later for it."""
 
@@ -40,7 +40,12 @@ class Verifier:
     """Lowers the probability of the detections that its model doubts. It raises none."""
 
     def __init__(self, model: Model) -> None:
-        self._model, self._verdicts = model, dict[Detection, _Verdict]()
+        self._model = model
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget the searches before."""
+        self._verdicts: dict[Detection, _Verdict] = {}
 
     def __call__(self, found: list[Detection], cloud: Cloud) -> list[Detection]:
         """Take in the next search's detections."""
@@ -62,5 +67,6 @@ class Verifier:
 
 
 def _weighed(found: Detection, score: float) -> Detection:
-    logits = logit(np.clip([found.probability, score], 1e-5, 1 - 1e-5))
-    return replace(found, probability=min(found.probability, expit(logits @ (1 - _WEIGHT, _WEIGHT))))
+    own, second = (logit(min(max(each, 1e-5), 1 - 1e-5)) for each in (found.probability, score))
+    joint = expit((1 - _WEIGHT) * own + _WEIGHT * second)
+    return replace(found, probability=joint) if joint < found.probability else found

@@ -1,6 +1,7 @@
 import csv
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from bags import cloud_points, read_bag
 from PIL import Image
 from rigs import ARRAY, RECORDINGS, changed, needs_recordings, open_air, place, polar, square_array
 
+from ultrasonic_core.bag_writer import BagWriter
 from ultrasonic_core.messages.standard import stamp_of
+from ultrasonic_core.messages.topics import ECHO
 from ultrasonic_lab.cli import main
 from ultrasonic_sim.demo_scene import demo_scene
 from ultrasonic_sim.simulator import Simulator
@@ -54,6 +57,7 @@ def test_every_topic_has_every_ping_under_its_stamp(room):
     )
     for name in EVERY - MARKERS:
         assert [stamp_of(message) for message in topics[name]] == stamps
+    assert all(len(topics[name]) == len(stamps[::2]) for name in MARKERS)
 
 
 def test_the_table_follows_the_person(room):
@@ -192,6 +196,15 @@ def test_a_trajectory_on_another_clock_is_refused(room, tmp_path, capsys):
     (tmp_path / "odom.txt").write_text("1700000000 0 0 0 0 0 0 1\n")
     assert process(room[1], "--odom", tmp_path / "odom.txt", "--out", tmp_path / "out") == 1
     assert "same moment" in capsys.readouterr().err
+
+
+def test_a_gap_and_a_malformed_tail_of_a_bag_are_both_unknown_time(room, tmp_path, capsys):
+    with BagWriter(tmp_path / "bag") as bag:
+        for ping in map(room[0].ping, [*range(5), *range(10, 20)]):
+            kept = replace(ping, scale=np.nan) if ping.sequence >= 15 else ping
+            bag.write([ECHO], kept, ping.stamp)
+    assert process(tmp_path / "bag", "--out", tmp_path / "out") == 0
+    assert "unknown for 0.50 s" in capsys.readouterr().out
 
 
 def test_a_sensor_that_dies_is_no_empty_room_in_the_report(room, tmp_path, capsys):

@@ -20,13 +20,13 @@ from ultrasonic_core.messages.standard import (
     stamp_of,
     xyz,
 )
-from ultrasonic_core.people import LABELS, Action, Activity, Person, Sighting, Truth
+from ultrasonic_core.people import LABELS, MOST_AT_ONCE, Action, Activity, Person, Sighting, Truth
 from ultrasonic_core.ping import Emission, Ping, Rig
 from ultrasonic_core.pose import Pose
 from ultrasonic_core.profile import SensorProfile
 
 PACKAGE = "ultrasonic_perception"
-_MOST_VALUES, _MOST_PEOPLE = 500_000, 255
+_MOST_VALUES = 500_000
 
 
 @lru_cache(maxsize=8)
@@ -152,8 +152,8 @@ def _person(make: Make, person: Person) -> Any:
 
 def read_people(message: Any) -> tuple[Person, ...]:
     """Read the people of a `People` or a `Sighting`."""
-    if len(message.people) > _MOST_PEOPLE:
-        raise InputError(f"a message holds more than {_MOST_PEOPLE} people")
+    if len(message.people) > MOST_AT_ONCE:
+        raise InputError(f"a message holds more than {MOST_AT_ONCE} people")
     found = tuple(
         Person(
             person.id,

@@ -8,12 +8,11 @@ import numpy as np
 
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID
-from ultrasonic_core.people import LABELS, Activity, Person, Sighting
+from ultrasonic_core.people import LABELS, MOST_AT_ONCE, Activity, Person, Sighting
 from ultrasonic_core.ping import Ping
 from ultrasonic_lab.stages import Pipeline
 
 _COLUMNS = "ping, id, x, y, z, action"
-_MOST_PEOPLE = 255
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,8 +55,8 @@ def read_predictions(path: Path, count: int) -> Callable[[int], Prediction]:
     if masks is not None:
         if masks.shape != shape or masks.dtype.kind not in "biu":
             raise InputError(f"{path}: `masks` must be booleans or whole numbers of shape {shape}")
-        if masks.min() < 0 or masks.max() > _MOST_PEOPLE:
-            raise InputError(f"{path}: `masks` must be from 0 to {_MOST_PEOPLE}")
+        if masks.min() < 0 or masks.max() > MOST_AT_ONCE:
+            raise InputError(f"{path}: `masks` must be from 0 to {MOST_AT_ONCE}")
     if rows is not None:
         rows = rows if rows.size else np.empty((0, 6))
         if problem := _problem(rows, count):
@@ -83,6 +82,6 @@ def _problem(rows: np.ndarray, count: int) -> str | None:
         return f"must give each action as an index from 0 to {len(LABELS) - 1}, or -1 for none"
     if (rows[:, 1] % 1).any() or len(np.unique(rows[:, :2], axis=0)) < len(rows):
         return "must have whole ids, each at most once per ping"
-    if np.bincount(rows[:, 0].astype(int)).max(initial=0) > _MOST_PEOPLE:
-        return f"has more than {_MOST_PEOPLE} at one ping"
+    if np.bincount(rows[:, 0].astype(int)).max(initial=0) > MOST_AT_ONCE:
+        return f"has more than {MOST_AT_ONCE} at one ping"
     return None
