@@ -17,7 +17,7 @@ from ultrasonic_core.ping import Ping, Rig
 from ultrasonic_core.pulse import pulse_spectrum
 
 _SEARCHED_METRES, _RINGING_SECONDS = 0.15, 2.5e-3
-_CLEAR, _STEADY, _ASIDE_DEGREES, _DEAD = 300.0, 0.7, 8.0, 0.1
+_CLEAR, _QUIET, _STEADY, _ASIDE_DEGREES, _DEAD = 300.0, 1e-3, 0.7, 8.0, 0.1
 _NODES, _MOST_BOOST = 13, 4.0
 """The equaliser's steps, and how far it may raise what the emitter hardly sends."""
 
@@ -77,6 +77,12 @@ def _arrival(
         raise InputError(
             f"no clear echo within {_SEARCHED_METRES} m of {np.linalg.norm(place):.2f} m; "
             "check the place, or use a larger reflector"
+        )
+    # What has not died away by then would be taken for the microphones' errors.
+    if power[max(first - round(reach / step), 0) : cell].min() > _QUIET * power[cell]:
+        raise InputError(
+            "the emitter or the room still rings when the echo arrives; "
+            "give --empty, or use a larger reflector farther away"
         )
     each = np.array([compressor(ping.samples, ping.scale)[:, cell] for ping in pings])
     if np.sum(np.abs(each.mean(axis=0)) ** 2) < _STEADY * np.mean(

@@ -104,6 +104,18 @@ def test_calibration_puts_phases_directions_and_ranges_right(tmp_path, seed):
         assert np.linalg.norm(found) == pytest.approx(np.linalg.norm(true), abs=0.01)
 
 
+def test_long_ringing_is_not_taken_for_errors_of_the_microphones(tmp_path, capsys):
+    at, hardware = place(1.2, 0, 0), {"ringing": 1.2e-3, "detuning": 2, "noise": 2e-5}
+    ball, empty = (
+        write(tmp_path / name, open_air(ARRAY, places, 0.05, pings=12, **hardware).recording(0.01))
+        for name, places in (("ball.wav", [at]), ("empty.wav", []))
+    )
+    command = ["calibrate", ball, "--reflector", *map(str, at), "--out", str(tmp_path / "p.yaml")]
+    assert main(command) == 1 and "still rings" in capsys.readouterr().err
+    assert main([*command, "--empty", empty]) == 0
+    assert np.std(load_profile(tmp_path / "p.yaml").calibration.phases) < 1
+
+
 def test_a_bag_from_before_the_calibration_gains_by_it_too(tmp_path):
     samples, _ = faulty([at := place(1.2, 5, -4), other := place(2.2, -30, 15)], 7)
     assert main(["process", write(tmp_path / "a.wav", samples), "--out", str(tmp_path / "a")]) == 0
