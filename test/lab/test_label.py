@@ -13,6 +13,8 @@ from labelled import AT, assert_true_to, run, truths
 from PIL import Image
 from rigs import ARRAY, room_scene
 
+from human_perception.cloud import CloudMemory
+from ultrasonic_beamformer.beamformer import Beamformer
 from ultrasonic_core.bag_writer import BagWriter
 from ultrasonic_core.documents import write_document
 from ultrasonic_core.errors import InputError
@@ -22,6 +24,8 @@ from ultrasonic_core.messages.transforms import OPTICAL, Link, transforms
 from ultrasonic_core.people import UNKNOWN
 from ultrasonic_core.pose import Pose
 from ultrasonic_lab.commands.emulate import command as emulate
+from ultrasonic_lab.labelling import placing
+from ultrasonic_lab.labelling.camera import GRID_LENS
 from ultrasonic_lab.labelling.notes import Note, read_notes
 from ultrasonic_sim.camera import Camera
 from ultrasonic_sim.simulator import Simulator
@@ -80,6 +84,24 @@ def test_a_cameras_masks_are_warped_and_placed_and_no_pixel_is_kept(filmed, tmp_
     assert run("evaluate", tmp_path / "a", "--out", tmp_path / "scores") == 0
     scores = json.loads((tmp_path / "scores/scores.json").read_text())["suites"]["bags"]["scores"]
     assert scores["IoU"]["value"] > 0.45 and scores["MOTA"]["value"] > 0.9
+
+
+@pytest.mark.parametrize("facing", [0, 180])
+def test_somebody_who_lies_along_the_range_is_placed_at_their_middle(facing):
+    acts = [{"label": "lying-down", "seconds": 4, "facing": facing}]
+    scene = room_scene(3, (2.4, 0.2), acts=acts, air={"turbulence": 0.01})
+    simulator, beamformer, memory = Simulator(scene, ARRAY), Beamformer(), CloudMemory()
+    placer, errors = (
+        placing.Placer(placing.Camera(GRID_LENS, Pose((0, 0, 0), OPTICAL)), simulator.rig),
+        [],
+    )
+    for ping in simulator.pings():
+        memory.add(beamformer(ping), ping.rig.mount)
+        if ping.sequence > 20 and ping.sequence % 4 == 0:
+            truth = simulator.truth(ping.sequence)
+            _, people = placer(ping.stamp * 1e-9, truth.mask, memory.cloud())
+            errors += [np.linalg.norm(p.position - truth.people[0].position) for p in people]
+    assert len(errors) > 5 and max(errors) < 0.35
 
 
 def test_mask_r_cnn_loads_weights_and_its_people_keep_their_numbers(filmed, tmp_path, monkeypatch):

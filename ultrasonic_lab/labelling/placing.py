@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from human_perception.cloud import Cloud
+from human_perception.cloud import LEVEL, SLOW, Cloud
 from ultrasonic_core.errors import InputError
 from ultrasonic_core.grid import IMAGE_GRID
 from ultrasonic_core.people import UNKNOWN, Person
@@ -16,11 +16,11 @@ from ultrasonic_lab.labelling.camera import Camera
 
 _RAYS = IMAGE_GRID.directions(np.arange(IMAGE_GRID.width), np.arange(IMAGE_GRID.height))
 _RAYS = _RAYS / _RAYS[..., :1]
-_RECENT_SECONDS, _FEWEST, _NEARER, _SKIN = 0.35, 4, 0.35, 0.1
+_RECENT_SECONDS, _FEWEST, _NEARER, _SKIN = 0.33, 4, 0.35, 0.1
 """Echoes by way of the floor lie behind a body, so its front is this quantile of the depths."""
 _MIDDLE, _STATURE, _AREA = 0.6, 1.7, 0.4
 """A body's middle as a share of its height; a usual height, and square metres in view."""
-_SMOOTHING = 0.5
+_SMOOTHING, _LYING = 0.5, 0.65
 
 
 class Placer:
@@ -41,12 +41,12 @@ class Placer:
             raise InputError(
                 f"a {columns} x {rows} mask does not fit a {lens.width} x {lens.height} camera"
             )
-        points = cloud.eye.from_parent(cloud.newest(_RECENT_SECONDS).places)
-        owners, ids = self._seen(picture, points), [int(id) for id in np.unique(picture) if id]
+        owners = self._seen(picture, cloud.eye.from_parent(cloud.places))
+        ids = [int(id) for id in np.unique(picture) if id]
         self._depths = {id: depth for id, depth in self._depths.items() if id in ids}
         for id in ids:
-            if len(own := points[owners == id, 0]) >= _FEWEST:
-                self._depths[id] = float(np.quantile(own, _NEARER)) + _SKIN
+            if depth := self._depth(picture == id, cloud[np.flatnonzero(owners == id)]):
+                self._depths[id] = depth
         far = self._seen(picture, 2.5 * _RAYS)
         mask, people = UNKNOWN * ~np.isin(far, [0, *self._depths]), list[Person]()
         for id in sorted(self._depths, key=self._depths.__getitem__, reverse=True):
@@ -58,6 +58,21 @@ class Placer:
                 mask[pixels] = len(people)
         self._before, self._then = {person.id: person for person in people}, t
         return mask.astype(np.uint8), people
+
+    def _depth(self, shape: np.ndarray, own: Cloud) -> float | None:
+        """Return the depth of a body's middle, from its shape in the picture and its points."""
+        depths = own.eye.from_parent(own.places)[:, 0]
+        if len(recent := depths[own.ages < _RECENT_SECONDS]) < _FEWEST:
+            return None
+        depth = float(np.quantile(recent, _NEARER)) + _SKIN
+        rays = depth * _RAYS[::3, ::3]
+        tops = own.eye.to_parent(rays[self._seen(shape, rays) > 0])[:, 2] - own.floor
+        if not len(tops) or tops.max() > _LYING:
+            return depth
+        # Somebody who lies reaches far in depth, and stays put. Their chest moves the most.
+        order = depths.argsort()
+        weights = np.cumsum(10 ** (own.traits[order, LEVEL] + own.traits[order, SLOW] / 2))
+        return float(depths[order[np.searchsorted(weights, weights[-1] / 2)]]) + _SKIN
 
     def _seen(self, picture: np.ndarray, points: np.ndarray) -> np.ndarray:
         return self._camera.look_up(picture, points + self._centre, -1)
