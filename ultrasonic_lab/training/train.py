@@ -14,6 +14,7 @@ from ultrasonic_core.profile import SensorProfile, load_profile
 from ultrasonic_lab.cache import Cache
 from ultrasonic_lab.manifest import split_of
 from ultrasonic_lab.output_folder import output_folder
+from ultrasonic_lab.training.blend import blend_by
 from ultrasonic_lab.training.clouds import PlanPairs
 from ultrasonic_lab.training.dataset import recorded_dataset, sensor_of, simulated_dataset
 from ultrasonic_lab.training.export import export
@@ -83,6 +84,7 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
     if weights:
         scores[f"{measure}, before"] = validate(method.built(pairs, wide, weights))
     network = method.trained(pairs, data, settings.epochs, wide, validate, start=weights)
+    share = blend_by(validate, network, weights) if weights and settings.manifest else 1.0
     calibrate(network, validation)
     scores[measure] = validate(network)
     card = ModelCard(
@@ -101,7 +103,7 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
         export(network, validation[[0, 1]][0], folder)
         write_document(card, folder / CARD)
         if isinstance(pairs, PlanPairs):
-            add_verifier(folder, pairs, start, data)
+            add_verifier(folder, pairs, start, share, data)
     return card
 
 

@@ -16,6 +16,7 @@ from human_perception.tracking.detector import SHOWN, detections, plan_view
 from human_perception.tracking.verifier import surroundings
 from ultrasonic_core.documents import write_document
 from ultrasonic_lab.cache import digest
+from ultrasonic_lab.training.blend import blend
 from ultrasonic_lab.training.clouds import CloudPairs, Moment, PlanPairs
 from ultrasonic_lab.training.export import export
 from ultrasonic_lab.training.fit import Schedule, fit
@@ -65,8 +66,13 @@ class _Candidates(CloudPairs):
         return surroundings(moment.cloud, position), np.array(moment.people[0, -1], int)
 
 
-def add_verifier(folder: Path, pairs: PlanPairs, start: Model | None, data: Path) -> None:
-    """Put a verifier into a detector's folder, or keep that of `start` if it makes no mistakes."""
+def add_verifier(
+    folder: Path, pairs: PlanPairs, start: Model | None, share: float, data: Path
+) -> None:
+    """Put a verifier into a detector's folder, or keep that of `start` if it makes no mistakes.
+
+    It moves from that of `start` by the same `share` as the detector has.
+    """
     detector = Model(folder)
     candidates = _Candidates(pairs, detector)
     own = start.verifier if start else None
@@ -86,6 +92,8 @@ def add_verifier(folder: Path, pairs: PlanPairs, start: Model | None, data: Path
     name = digest(VERIFIER, pairs.name, candidates.keys.tolist(), origin, _SCHEDULE)
     network = network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     fit(network, candidates, _SCHEDULE, data / "checkpoints" / f"{name}.safetensors")
+    if own:
+        blend(network, origin / WEIGHTS, share)
     (folder / VERIFIER).mkdir()
     export(network, candidates[[0, 1]][0], folder / VERIFIER)
     card = detector.card.changed(method=VERIFIER, classes=("other", "person"), scores={})
