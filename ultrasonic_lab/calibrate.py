@@ -22,8 +22,12 @@ _NODES, _MOST_BOOST = 13, 4.0
 """The equaliser's steps, and how far it may raise what the emitter hardly sends."""
 
 
-def calibrate(pings: Sequence[Ping], place: np.ndarray, empty: Sequence[Ping] = ()) -> Calibration:
-    """Measure from pings that are not calibrated. `place` is in the sensor's frame."""
+def calibrate(pings: Sequence[Ping], place: np.ndarray, empty: Sequence[Ping]) -> Calibration:
+    """Measure from pings that are not calibrated. `place` is in the sensor's frame.
+
+    `empty` is the room without the reflector. Without it, ringing or an echo of the floor at the
+    same range could not be told from the microphones' errors.
+    """
     rig, profile = pings[0].rig, pings[0].rig.profile
     if not profile.range[0] + _SEARCHED_METRES < np.linalg.norm(place) < profile.range[1] - 0.5:
         near, far = profile.range[0] + _SEARCHED_METRES, profile.range[1] - 0.5
@@ -32,7 +36,7 @@ def calibrate(pings: Sequence[Ping], place: np.ndarray, empty: Sequence[Ping] = 
         place - profile.microphones, axis=1
     )
     delays = paths / rig.sound_speed
-    mean = _mean(pings) - (_mean(empty) if empty else 0)
+    mean = _mean(pings) - _mean(empty)
     peak = _arrival(rig, pings, mean, delays.mean(), place)
 
     size = fft.next_fast_len(rig.gate_samples, real=True)
@@ -78,11 +82,11 @@ def _arrival(
             f"no clear echo within {_SEARCHED_METRES} m of {np.linalg.norm(place):.2f} m; "
             "check the place, or use a larger reflector"
         )
-    # What has not died away by then would be taken for the microphones' errors.
-    if power[max(first - round(reach / step), 0) : cell].min() > _QUIET * power[cell]:
+    before = power[max(first - round(reach / step), 0) : cell].min()
+    if before > max(_QUIET * power[cell], 3 * noise):
         raise InputError(
-            "the emitter or the room still rings when the echo arrives; "
-            "give --empty, or use a larger reflector farther away"
+            "more than the reflector differs between the two recordings; "
+            "make them one after the other, and move nothing else"
         )
     each = np.array([compressor(ping.samples, ping.scale)[:, cell] for ping in pings])
     if np.sum(np.abs(each.mean(axis=0)) ** 2) < _STEADY * np.mean(
@@ -103,8 +107,8 @@ def _arrival(
                 f"the echo comes from azimuth {azimuth:.0f}, elevation {elevation:.0f} degrees; "
                 "check the place, and run `ultrasonic doctor`"
             )
-    before, peak, after = np.log(power[cell - 1 : cell + 2])
-    return float(cell + (before - after) / (before - 2 * peak + after) / 2) * step
+    left, peak, right = np.log(power[cell - 1 : cell + 2])
+    return float(cell + (left - right) / (left - 2 * peak + right) / 2) * step
 
 
 def _window(rig: Rig, peak: float) -> np.ndarray:

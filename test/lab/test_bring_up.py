@@ -78,11 +78,17 @@ def faulty(places, seed, profile=ARRAY):
     return (hilbert(samples) * errors[:, None]).real, errors
 
 
+def calibrated(folder, ball, empty, at, *more, rate=192_000):
+    """Calibrate into `mine.yaml`, and return the status."""
+    ball, empty = write(folder / "a.wav", ball, rate), write(folder / "empty.wav", empty, rate)
+    words = ball, "--empty", empty, "--reflector", *at, *more, "--out", folder / "mine.yaml"
+    return main(["calibrate", *map(str, words)])
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_calibration_puts_phases_directions_and_ranges_right(tmp_path, seed):
     samples, errors = faulty([at := place(1.2, 5, -4)], seed)
-    arguments = [write(tmp_path / "a.wav", samples), "--reflector", *map(str, at)]
-    assert main(["calibrate", *arguments, "--out", str(tmp_path / "mine.yaml")]) == 0
+    assert calibrated(tmp_path, samples, faulty([], seed)[0], at) == 0
     profile = load_profile(tmp_path / "mine.yaml")
     left = np.angle(errors, deg=True) - profile.calibration.phases
     assert (
@@ -104,32 +110,45 @@ def test_calibration_puts_phases_directions_and_ranges_right(tmp_path, seed):
         assert np.linalg.norm(found) == pytest.approx(np.linalg.norm(true), abs=0.01)
 
 
-def test_long_ringing_is_not_taken_for_errors_of_the_microphones(tmp_path, capsys):
-    at, hardware = place(1.2, 0, 0), {"ringing": 1.2e-3, "detuning": 2, "noise": 2e-5}
-    ball, empty = (
-        write(tmp_path / name, open_air(ARRAY, places, 0.05, pings=12, **hardware).recording(0.01))
-        for name, places in (("ball.wav", [at]), ("empty.wav", []))
-    )
-    command = ["calibrate", ball, "--reflector", *map(str, at), "--out", str(tmp_path / "p.yaml")]
-    assert main(command) == 1 and "still rings" in capsys.readouterr().err
-    assert main([*command, "--empty", empty]) == 0
-    assert np.std(load_profile(tmp_path / "p.yaml").calibration.phases) < 1
+def heard(places, strength=0.05, **hardware):
+    return open_air(ARRAY, places, strength, pings=12, **hardware).recording(0.01)
+
+
+def test_ringing_and_the_floor_are_not_taken_for_errors_of_the_microphones(tmp_path, capsys):
+    at, floor = place(1.2), place(1.2, 0, -50)
+    hardware = {"ringing": 1.2e-3, "detuning": 2, "noise": 2e-5}
+    ball = heard([at, floor], **hardware)
+    assert calibrated(tmp_path, ball, heard([floor], noise=2e-5), at) == 1
+    assert "more than the reflector differs" in capsys.readouterr().err
+    assert calibrated(tmp_path, ball, heard([floor], **hardware), at) == 0
+    assert np.std(load_profile(tmp_path / "mine.yaml").calibration.phases) < 1
+
+
+def test_a_faint_echo_calibrates_or_is_called_faint(tmp_path, capsys):
+    rng, told = np.random.default_rng(0), set()
+    clean = heard([at := place(1.2)]), heard([])
+    for noise in 1e-3 * 1.3 ** np.arange(8):
+        status = calibrated(tmp_path, *(x + rng.normal(0, noise, x.shape) for x in clean), at)
+        told.add(capsys.readouterr().err.partition(" within")[0] if status else "done")
+        (tmp_path / "mine.yaml").unlink(missing_ok=True)
+    assert told == {"done", "error: no clear echo"}
 
 
 def test_a_bag_from_before_the_calibration_gains_by_it_too(tmp_path):
     samples, _ = faulty([at := place(1.2, 5, -4), other := place(2.2, -30, 15)], 7)
     assert main(["process", write(tmp_path / "a.wav", samples), "--out", str(tmp_path / "a")]) == 0
     bag, mine = str(tmp_path / "a/bag"), str(tmp_path / "mine.yaml")
-    assert main(["calibrate", bag, "--reflector", *map(str, at), "--out", mine]) == 0
+    empty = write(tmp_path / "empty.wav", faulty([other], 7)[0])
+    words = "--reflector", *map(str, at), "--empty", empty, "--out", mine
+    assert main(["calibrate", bag, *words]) == 0
     assert main(["process", bag, "--sensor", mine, "--out", str(tmp_path / "b")]) == 0
     points = cloud_points(read_bag(tmp_path / "b/bag")["points"][-1])
     assert np.linalg.norm(points[:, :3] - other, axis=1).min() < 0.02
 
 
 def test_one_microphone_gets_its_range_offset(tmp_path):
-    wav = write(tmp_path / "a.wav", faulty([place(1.03)], 0, CHIRP)[0], 96_000)
-    arguments = [wav, "--sensor", "chirp30k", "--reflector", "1", "0", "0"]
-    assert main(["calibrate", *arguments, "--out", str(tmp_path / "mine.yaml")]) == 0
+    ball, empty = (faulty(places, 0, CHIRP)[0] for places in ([place(1.03)], []))
+    assert calibrated(tmp_path, ball, empty, (1, 0, 0), "--sensor", "chirp30k", rate=96_000) == 0
     assert load_profile(tmp_path / "mine.yaml").calibration.range_offset == pytest.approx(
         0.03, abs=3e-3
     )
@@ -144,10 +163,5 @@ def test_one_microphone_gets_its_range_offset(tmp_path):
     ],
 )
 def test_a_reflector_that_is_elsewhere_is_refused(tmp_path, capsys, stated, cause):
-    arguments = [
-        write(tmp_path / "a.wav", faulty([place(1.2)], 0)[0]),
-        "--reflector",
-        *map(str, stated),
-    ]
-    assert main(["calibrate", *arguments, "--out", str(tmp_path / "mine.yaml")]) == 1
+    assert calibrated(tmp_path, faulty([place(1.2)], 0)[0], faulty([], 0)[0], stated) == 1
     assert cause in capsys.readouterr().err and not (tmp_path / "mine.yaml").exists()

@@ -19,7 +19,12 @@ from ultrasonic_lab.commands import options
     help="Its nearest surface, in metres ahead of, left of and above the sensor.",
 )
 @click.option("--out", type=options.PATH, required=True, metavar="FILE", help="A new profile.")
-@click.option("--empty", metavar="RECORDING", help="The same room without the reflector.")
+@click.option(
+    "--empty",
+    required=True,
+    metavar="RECORDING",
+    help="The same room without the reflector, as from `ultrasonic record`.",
+)
 @options.sensor
 @options.sound_speed
 @options.wiring
@@ -28,7 +33,7 @@ def command(
     source: str,
     reflector: tuple[float, float, float],
     out: Path,
-    empty: str | None,
+    empty: str,
     sensor: str,
     sound_speed: float,
     inputs: str,
@@ -59,7 +64,7 @@ def command(
     own = ["sensor"] * (rig.profile != pings[0].rig.profile.nominal)
     own += ["sound_speed"] * (rig.sound_speed != pings[0].rig.sound_speed)
     options.refuse(own, "differs from the bag's, which brings its own")
-    rig, without = pings[0].rig, first_pings(empty, pings[0].rig, wiring, seconds) if empty else []
+    rig, without = pings[0].rig, first_pings(empty, pings[0].rig, wiring, seconds)
     if rig.profile.calibration or any(ping.rig != rig for ping in pings + without):
         raise InputError("record with one profile, mount and sound speed, and no calibration")
     found = calibrate(pings, np.array(reflector), without)
