@@ -10,7 +10,7 @@ from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from ultrasonic_core.bag_types import full_name, make, typestore
-from ultrasonic_core.messages.topics import NAMESPACE, Topic
+from ultrasonic_core.messages.topics import NAMESPACE, Builder, Topic
 
 T = TypeVar("T")
 
@@ -22,6 +22,7 @@ class BagWriter:
         # Humble reads version 8, and not 9.
         self._writer = Writer(path, version=8, storage_plugin=StoragePlugin.MCAP)
         self._connections: dict[str, Connection] = {}
+        self._build = Builder(make)
 
     def open(self) -> BagWriter:
         """Make the folder."""
@@ -40,7 +41,7 @@ class BagWriter:
     def write(self, topics: Iterable[Topic[T]], result: T, stamp: int) -> None:
         """Write a stage's result on each topic that it has something for."""
         for topic in topics:
-            message = topic.build(make, result)
+            message = self._build(topic, result)
             if message is None:
                 continue
             kind = full_name(topic.type)

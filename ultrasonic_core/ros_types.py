@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from ultrasonic_core.errors import InputError
-from ultrasonic_core.messages.topics import Topic
+from ultrasonic_core.messages.topics import Builder, Topic
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ class Outlet(Generic[T]):
     """Topics with their publishers. A message is built only for a topic that has subscribers."""
 
     def __init__(self, publishers: Mapping[Topic[T], Any]) -> None:
-        self._publishers = publishers
+        self._publishers, self._build = publishers, Builder(make)
 
     def wanted(self, *topics: Topic[T]) -> bool:
         """Say whether any of some topics, or of all, has a subscriber."""
@@ -47,5 +47,5 @@ class Outlet(Generic[T]):
     def __call__(self, result: T) -> None:
         """Publish a result."""
         for topic, publisher in self._publishers.items():
-            if publisher.get_subscription_count() and (message := topic.build(make, result)):
+            if publisher.get_subscription_count() and (message := self._build(topic, result)):
                 publisher.publish(message)

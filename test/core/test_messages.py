@@ -1,10 +1,12 @@
 import numpy as np
+import pytest
 from rigs import ARRAY, changed
 
 from ultrasonic_core.bag_types import make
 from ultrasonic_core.frame import Frame
 from ultrasonic_core.messages.markers import action_markers, markers
 from ultrasonic_core.messages.standard import read_pose
+from ultrasonic_core.messages.topics import MARKERS, Builder
 from ultrasonic_core.messages.transforms import Link, pose_in, read_links, sensor_links, transforms
 from ultrasonic_core.people import Action, Activity, Person, Sighting
 from ultrasonic_core.ping import Rig
@@ -36,3 +38,15 @@ def test_markers_keep_their_ids_and_show_the_way_and_the_label():
     np.testing.assert_allclose(
         read_pose(arrow.pose).rotation[:, 0] * arrow.scale.x, walker.velocity, atol=1e-9
     )
+
+
+@pytest.mark.parametrize(
+    ("pings", "shown"),
+    [(range(6), [0, 2, 4]), ([1, 3, 5], [1, 3, 5]), ([8, 9, 0, 1], [8, 0])],
+    ids=["every ping", "a node that skips", "a loop"],
+)
+def test_markers_come_ten_times_a_second_whichever_pings_arrive(pings, shown):
+    build, rig = Builder(make), Rig(ARRAY)
+    frames = (Frame(rig, n * 50_000_000, n, np.zeros(1), 0.1) for n in pings)
+    seen = (Sighting(frame, rig.mount, (), np.empty((0, 3))) for frame in frames)
+    assert [each.frame.sequence for each in seen if build(MARKERS, each)] == shown

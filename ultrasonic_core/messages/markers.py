@@ -7,11 +7,9 @@ from typing import Any
 from ultrasonic_core.colours import person_colour
 from ultrasonic_core.messages.standard import Make, header, pose, xyz
 from ultrasonic_core.people import Activity, Person, Sighting
-from ultrasonic_core.ping import Emission
 from ultrasonic_core.pose import Pose
 
 _ARROW, _CYLINDER, _TEXT = 0, 3, 9
-_SHOWN_SECONDS = 0.1
 _LIFETIME = 300_000_000
 """Nanoseconds. Markers expire by themselves, because deleting them each ping makes them blink."""
 _WALKING = 0.15
@@ -50,8 +48,6 @@ def _text(make: Make, seen: Sighting, person: Person, space: str, over: float, t
 
 def markers(make: Make, seen: Sighting) -> Any:
     """Build a `MarkerArray`: each person's cylinder and id, and where they will be in a second."""
-    if not _worth_showing(seen.frame):
-        return None
     entries = []
     for person in seen.people:
         top, (vx, vy, _) = max(person.height, 0.1), person.velocity
@@ -67,14 +63,7 @@ def markers(make: Make, seen: Sighting) -> Any:
 
 def action_markers(make: Make, results: tuple[Sighting, Activity]) -> Any:
     """Build a `MarkerArray` with each person's label over their id."""
-    if not _worth_showing(results[1]):
-        return None
     seen, labels = results[0], results[1].labels
     labelled = (person for person in seen.people if person.id in labels)
     entries = [_text(make, seen, person, "action", 0.35, labels[person.id]) for person in labelled]
     return make("visualization_msgs/MarkerArray", markers=entries)
-
-
-def _worth_showing(ping: Emission) -> bool:
-    """Say whether a ping gets markers. People are searched for no more often than that."""
-    return ping.sequence % max(round(_SHOWN_SECONDS / ping.rig.profile.period), 1) == 0

@@ -19,15 +19,37 @@ from ultrasonic_core.ping import Emission, Ping
 
 NAMESPACE = "ultrasonic"
 T = TypeVar("T")
+_PACE = 90_000_000
+"""The least nanoseconds between the messages of a topic that is only looked at."""
 
 
 @dataclass(frozen=True)
 class Topic(Generic[T]):
-    """`build` returns `None` where a result has nothing for the topic."""
+    """`build` returns `None` where a result has nothing for the topic.
+
+    A topic that is only looked at is paced by the stamp that `paced_by` gives of a result.
+    """
 
     name: str
     type: str
     build: Callable[[Make, T], Any] = lambda make, result: None
+    paced_by: Callable[[T], int] | None = None
+
+
+class Builder:
+    """Builds the messages that are due."""
+
+    def __init__(self, make: Make) -> None:
+        self._make, self._last = make, dict[str, int]()
+
+    def __call__(self, topic: Topic[T], result: T) -> Any:
+        """Return a result's message on a topic, or `None`."""
+        if topic.paced_by:
+            stamp = topic.paced_by(result)
+            if 0 <= stamp - self._last.get(topic.name, stamp - _PACE) < _PACE:
+                return None
+            self._last[topic.name] = stamp
+        return topic.build(self._make, result)
 
 
 def _optical(make: Make, emission: Emission) -> Any:
@@ -73,7 +95,9 @@ FRAME: Topic[Frame] = Topic("frame", f"{PACKAGE}/Frame", custom.frame)
 SIGHTING: Topic[Sighting] = Topic("sighting", f"{PACKAGE}/Sighting", custom.sighting)
 OVERLAY: Topic[Sighting] = Topic("overlay", _IMAGE, _overlay)
 ACTIONS: Topic[Activity] = Topic("actions", f"{PACKAGE}/Actions", custom.actions)
-ACTION_MARKERS: Topic[tuple[Sighting, Activity]] = Topic("action_markers", _MARKERS, action_markers)
+ACTION_MARKERS: Topic[tuple[Sighting, Activity]] = Topic(
+    "action_markers", _MARKERS, action_markers, lambda both: both[0].stamp
+)
 PEOPLE: Topic[Sighting] = Topic("people", f"{PACKAGE}/People", custom.people)
 PEOPLE_CLOUD: Topic[Sighting] = Topic(
     "people_cloud", _CLOUD, lambda make, seen: _cloud(make, seen, seen.cloud)
@@ -95,7 +119,7 @@ SCAN: Topic[Frame] = Topic("scan", "sensor_msgs/LaserScan", _scan)
 MASK: Topic[Sighting] = Topic(
     "mask", _IMAGE, lambda make, seen: _image(make, seen.frame, seen.mask)
 )
-MARKERS: Topic[Sighting] = Topic("markers", _MARKERS, markers)
+MARKERS: Topic[Sighting] = Topic("markers", _MARKERS, markers, lambda seen: seen.stamp)
 
 BEAMFORMER = [SOUND_IMAGE, CAMERA_INFO, POINTS, SCAN]
 SEGMENTATION = [PEOPLE, PEOPLE_CLOUD, MASK, MARKERS, OVERLAY]
