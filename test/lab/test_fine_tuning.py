@@ -48,9 +48,8 @@ def test_audio_with_png_masks_imports_and_fine_tunes_every_model(tmp_path, capsy
     )
     assert capsys.readouterr().out.count(", before: ") == 3
     card = Model(tmp_path / "m/segmentation").card
-    assert "simulated scenes" in card.training_data and card.training_data.endswith(
-        "1 recordings of `mine.csv`"
-    )
+    assert "simulated scenes" in card.training_data
+    assert "1 recordings of `mine.csv`, taking " in card.training_data
     assert min(card.scores.values()) > 0.35 and str(tmp_path) not in card.command
     assert (
         run("evaluate", *manifest, "--segmentation-model", tmp_path / "m", "--out", tmp_path / "s")

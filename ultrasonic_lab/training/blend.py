@@ -7,6 +7,7 @@ to them keeps most of what it knew, and often does better on them too.
 from collections.abc import Callable
 from pathlib import Path
 
+import torch
 from safetensors.torch import load_file
 from torch import nn
 
@@ -17,10 +18,13 @@ _ENOUGH = 0.7
 
 def blend(network: nn.Module, start: Path, share: float) -> None:
     """Leave a network `share` of the way from the weights in `start` to its own."""
-    old = load_file(start)
-    for name, value in network.state_dict().items():
-        if value.is_floating_point():
-            value.lerp_(old[name].to(value), 1 - share)
+    state = network.state_dict()
+    for name, old in load_file(start).items():
+        if (new := state[name]).is_floating_point():
+            old = old.to(new)
+            # Halfway between two infinities is not a number.
+            state[name] = torch.where(old == new, new, old.lerp(new, share))
+    network.load_state_dict(state)
 
 
 def blend_by(validate: Callable[[nn.Module], float], network: nn.Module, start: Path) -> float:

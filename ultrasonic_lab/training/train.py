@@ -84,7 +84,10 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
     if weights:
         scores[f"{measure}, before"] = validate(method.built(pairs, wide, weights))
     network = method.trained(pairs, data, settings.epochs, wide, validate, start=weights)
-    share = blend_by(validate, network, weights) if weights and settings.manifest else 1.0
+    share = 1.0
+    if weights and settings.manifest:
+        share = blend_by(validate, network, weights)
+        origin += f", taking {share:.0%} of the change in the weights"
     calibrate(network, validation)
     scores[measure] = validate(network)
     card = ModelCard(

@@ -6,6 +6,7 @@ from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ultrasonic_core.errors import InputError
 from ultrasonic_lab.scoring.measures import confusion, iou_of, mean_recall, pixel_counts
 from ultrasonic_lab.training.fit import outputs
 from ultrasonic_lab.training.networks.point_nets import Classifier
@@ -32,7 +33,9 @@ def labels(network: nn.Module, pairs: Pairs) -> tuple[np.ndarray, np.ndarray]:
 def score(network: nn.Module, pairs: Pairs) -> float:
     """Return the task's measure."""
     if pairs[[0]][1].ndim == 1:
-        return mean_recall(confusion(*labels(network, pairs)))
+        if np.isnan(accuracy := mean_recall(confusion(*labels(network, pairs)))):
+            raise InputError("the validation set shows only `other`; hold out other actions too")
+        return accuracy
     counts = []
     for found, targets in outputs(network, pairs):
         weighted = targets.shape[1] > found.shape[1]

@@ -73,10 +73,8 @@ def add_verifier(
 
     It moves from that of `start` by the same `share` as the detector has.
     """
-    detector = Model(folder)
-    candidates = _Candidates(pairs, detector)
-    own = start.verifier if start else None
-    if len(candidates) < 2:
+    detector, own = Model(folder), start.verifier if start else None
+    if (own and not share) or len(candidates := _Candidates(pairs, detector)) < 2:
         if own:
             shutil.copytree(own.folder, folder / VERIFIER)
         return
