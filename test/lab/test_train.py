@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 import torch
@@ -6,11 +9,12 @@ from safetensors.torch import load_file
 from sklearn.svm import SVC
 
 from human_perception.action.recogniser import Recogniser
-from human_perception.model import Model
+from human_perception.model import Model, ModelChoice
 from human_perception.segmentation.segmenter import Segmenter
 from ultrasonic_lab.cli import main
 from ultrasonic_lab.stages import Pipeline
 from ultrasonic_lab.training.dataset import simulated_dataset
+from ultrasonic_lab.training.export import export
 from ultrasonic_lab.training.fit import Schedule, fit
 from ultrasonic_lab.training.methods import METHODS
 from ultrasonic_lab.training.networks.svm import Svm
@@ -46,8 +50,27 @@ def test_one_command_trains_all_that_an_array_needs(data, tmp_path):
         inputs, _ = simulated_dataset(task, "points", "validation", 4, data=data)[[0, 3, 5]]
         logits = network(inputs).detach()
         wanted = {"segmentation": logits.sigmoid(), "action": logits.softmax(1)}.get(task, logits)
-        np.testing.assert_allclose(model(*(part.numpy() for part in inputs)), wanted, atol=1e-3)
+        arrays = [part.numpy() for part in inputs]
+        if method.quantised:
+            error = model(*arrays) - wanted.numpy()
+            assert error.std() < 0.1 * wanted.std(dim=(0, 2, 3)).max()
+            shutil.copytree(tmp_path / task, exact := tmp_path / f"exact-{task}")
+            export(network, inputs, exact)
+            model = Model(exact)
+        np.testing.assert_allclose(model(*arrays), wanted, atol=1e-3)
     assert Segmenter(tmp_path, detector=tmp_path) and Recogniser(tmp_path)
+
+
+@pytest.mark.parametrize("task", ["detection", "segmentation"])
+def test_a_shipped_8_bit_graph_draws_what_its_weights_do(data, task):
+    name, method = next(iter(METHODS[task].items()))
+    model, network = ModelChoice(task, Path(name)).models[0], method.network().eval()
+    network.load_state_dict(load_file(model.folder / "weights.safetensors"))
+    pairs = simulated_dataset(task, "points", "validation", 4, data=data)
+    inputs, _ = pairs[[*range(len(pairs))]]
+    wanted = network(inputs).detach().numpy()[:, 0] > 0
+    drawn = model(*(part.numpy() for part in inputs))[:, 0] > (task == "segmentation") / 2
+    assert (drawn & wanted).sum() > 0.95 * (drawn | wanted).sum() > 0
 
 
 @pytest.mark.parametrize("name", ["cl-vae", "vae", "beta-vae", "u-net", "probabilistic-u-net"])

@@ -34,12 +34,16 @@ _WARMING = 100
 
 @dataclass(frozen=True)
 class Method:
-    """A network and its training. `wide` holds the arguments that make it its published size."""
+    """A network and its training. `wide` holds the arguments that make it its published size.
+
+    The graph of one that is `quantised` has 8-bit convolutions.
+    """
 
     network: type[nn.Module]
     inputs: tuple[Input, ...]
     schedule: Schedule = field(default_factory=Schedule)
     wide: dict[str, Any] = field(default_factory=dict)
+    quantised: bool = False
 
     def view(self, pairs: Pairs) -> Pairs:
         """Return what the network takes of some examples: for the SVM, pings spread over each."""
@@ -107,11 +111,13 @@ _IMAGE: tuple[Input] = ("sound-image",)
 _WAVES: tuple[Input, ...] = ("wave", "envelope")
 METHODS: dict[Task, dict[str, Method]] = {
     "detection": {
-        "plan-net": Method(PlanNet, _POINTS, Schedule(10, 32, 4e-3, decay=0.02)),
+        "plan-net": Method(PlanNet, _POINTS, Schedule(10, 32, 4e-3, decay=0.02), quantised=True),
         "gate-net": Method(GateNet, ("ranges",), Schedule(10, 32, 3e-3, decay=0.05)),
     },
     "segmentation": {
-        "silhouette-net": Method(SilhouetteNet, _POINTS, Schedule(5, 32, 4e-3, decay=0.02)),
+        "silhouette-net": Method(
+            SilhouetteNet, _POINTS, Schedule(5, 32, 4e-3, decay=0.02), quantised=True
+        ),
         "cl-vae": Method(ClVae, _IMAGE, wide={"width": 64}),
         "vae": Method(Vae, _IMAGE, wide={"width": 64}),
         "beta-vae": Method(BetaVae, _IMAGE, wide={"width": 64}),

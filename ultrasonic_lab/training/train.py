@@ -20,6 +20,7 @@ from ultrasonic_lab.training.dataset import recorded_dataset, sensor_of, simulat
 from ultrasonic_lab.training.export import export
 from ultrasonic_lab.training.methods import METHODS, Method, find_method
 from ultrasonic_lab.training.pairs import Pairs
+from ultrasonic_lab.training.quantise import quantise
 from ultrasonic_lab.training.validation import MEASURES, calibrate, score
 from ultrasonic_lab.training.verifier import add_verifier
 
@@ -104,6 +105,8 @@ def train(task: Task, settings: Settings, out: Path, data: Path, jobs: int | Non
     )
     with output_folder(out) as folder:
         export(network, validation[[0, 1]][0], folder)
+        if method.quantised:
+            quantise(folder, validation)
         write_document(card, folder / CARD)
         if isinstance(pairs, PlanPairs):
             add_verifier(folder, pairs, start, share, data)
