@@ -52,8 +52,8 @@ def process(
         (folder / "people.csv").open("w", newline="") as file,
     ):
         table = PeopleTable(file)
-        for heard, ping in enumerate(pings, 1):  # noqa: B007
-            frame, sighting, activity = pipeline(ping)
+        for ping, frame, sighting, activity in pipeline.over(pings):
+            heard += 1
             if summary is None:
                 summary, start = Summary(frame), ping.stamp
             t = (ping.stamp - start) * 1e-9

@@ -1,7 +1,8 @@
 """The three stages after the driver, as one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from human_perception.action.recogniser import Recogniser
@@ -12,6 +13,8 @@ from ultrasonic_core.frame import Frame
 from ultrasonic_core.odometry import Odometry
 from ultrasonic_core.people import Activity, Sighting
 from ultrasonic_core.ping import Ping
+
+_RUN = 20
 
 
 @dataclass(frozen=True)
@@ -24,9 +27,23 @@ class Pipeline:
 
     def __call__(self, ping: Ping) -> tuple[Frame, Sighting | None, Activity | None]:
         """Process one ping."""
-        frame = self.beamformer(ping)
-        sighting = self.segmenter(frame)
-        return frame, sighting, self.recogniser(sighting) if sighting else None
+        return next(self.over([ping]))[1:]
+
+    def over(
+        self, pings: Iterable[Ping]
+    ) -> Iterator[tuple[Ping, Frame, Sighting | None, Activity | None]]:
+        """Process a recording, and yield each ping with its results.
+
+        A stage takes a run of pings at a time, and so stays in the processor's cache. A run lies
+        within one second, so its odometry is still kept when its results come.
+        """
+        runs = groupby(enumerate(pings), lambda each: (each[0] // _RUN, each[1].stamp // 10**9))
+        for _, numbered in runs:
+            run = [ping for _, ping in numbered]
+            frames = [*map(self.beamformer, run)]
+            sightings = [*map(self.segmenter, frames)]
+            activities = [self.recogniser(each) if each else None for each in sightings]
+            yield from zip(run, frames, sightings, activities, strict=True)
 
 
 @dataclass(frozen=True)

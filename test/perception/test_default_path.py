@@ -1,5 +1,6 @@
 """What a robot needs of the shipped models, each in a scene made for it."""
 
+from dataclasses import astuple
 from pathlib import Path
 
 import numpy as np
@@ -158,6 +159,17 @@ def test_an_array_that_no_model_was_trained_for_gets_people(name):
     assert sighting.mask is None and activity is None
     assert len(sighting.cloud) > 20
     assert np.hypot(*(sighting.cloud - truth.people[0].position)[:, :2].T).max() < 0.8
+
+
+def test_a_recording_in_runs_gives_what_it_does_ping_by_ping():
+    pings = [*Simulator(Scene(seconds=2.3, people=[somebody(1.6, 0.3, "kicking")]), ARRAY).pings()]
+    singly, together = [*map(Pipeline(), pings)], [*Pipeline().over(pings)]
+    assert singly[-1][1].people and singly[-1][2].actions
+    for (_, seen, done), (_, _, seen_too, done_too) in zip(singly, together, strict=True):
+        np.testing.assert_equal(
+            [each and astuple(each) for each in (seen, done)],
+            [each and astuple(each) for each in (seen_too, done_too)],
+        )
 
 
 def test_the_papers_methods_are_shipped_and_chosen_by_name():

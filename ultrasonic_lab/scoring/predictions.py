@@ -38,7 +38,7 @@ class Prediction:
 
 def run(pipeline: Pipeline, pings: Iterable[Ping]) -> Iterator[tuple[Ping, Prediction]]:
     """Yield each ping with what the stages make of it."""
-    return ((ping, Prediction.of(*pipeline(ping)[1:])) for ping in pings)
+    return ((ping, Prediction.of(seen, done)) for ping, _, seen, done in pipeline.over(pings))
 
 
 def read_predictions(path: Path, count: int) -> Callable[[int], Prediction]:
