@@ -69,12 +69,15 @@ class Odometry:
         """
         if not self.known(stamp):
             return None if self.required or self._stamps else ORIGIN
-        last, seconds, shift, turn = self._motion(stamp, _BASELINE)
+        last = self._index(stamp)
         pose, age = self._poses[last], stamp - self._stamps[last]
+        if age < _ON_TIME:
+            return pose
         if age > STALE or (age > _STALE_MOVING and self.moves(stamp)):
             return None
+        seconds, shift, turn = self._motion(stamp, _BASELINE)
         still = not (shift.any() or turn.any())
-        if still or age < _ON_TIME or not seconds or np.linalg.norm(shift) > FASTEST * seconds:
+        if still or not seconds or np.linalg.norm(shift) > FASTEST * seconds:
             return pose
         share = min(age, _STALE_MOVING) * 1e-9 / seconds
         # The chord of an arc turns by half as much as the heading, before and after.
@@ -86,11 +89,11 @@ class Odometry:
         """Say whether the base was last known to move."""
         if not self.known(stamp):
             return False
-        _, _, shift, turn = self._motion(stamp, _LOOK_BACK)
+        _, shift, turn = self._motion(stamp, _LOOK_BACK)
         return bool(np.linalg.norm(shift) > _STILL_METRES or np.linalg.norm(turn) > _STILL_RADIANS)
 
-    def _motion(self, stamp: int, baseline: int) -> tuple[int, float, np.ndarray, np.ndarray]:
-        """Return the last pose's index, and the seconds, shift and turn from one before it."""
+    def _motion(self, stamp: int, baseline: int) -> tuple[float, np.ndarray, np.ndarray]:
+        """Return the seconds, shift and turn to the last pose from one before it."""
         last = self._index(stamp)
         first = self._index(self._stamps[last] - baseline)
         then, now = self._poses[first], self._poses[last]
@@ -98,7 +101,7 @@ class Odometry:
         if now.orientation != then.orientation:
             turn = Rotation.from_matrix(now.rotation @ then.rotation.T).as_rotvec()
         seconds = (self._stamps[last] - self._stamps[first]) * 1e-9
-        return last, seconds, np.subtract(now.position, then.position), turn
+        return seconds, np.subtract(now.position, then.position), turn
 
     def _index(self, stamp: int) -> int:
         return max(bisect_right(self._stamps, stamp) - 1, 0)

@@ -39,13 +39,13 @@ class Damage:
     def __call__(self, read: Read, emission: float) -> bool:
         """Say whether the ping that left at a sample is clipped or has dropped out."""
         raw = read(int(emission), 2 * self._half)
-        size = np.abs(raw)
+        peaks = np.maximum.reduceat(size := np.abs(raw), (0, self.first, self._half), axis=1)
         # Samples in floating point can lie far past full scale, and then have no such rail.
-        if (top := size.max()) > _PAST_RAIL:
-            raw, size = (each * np.float32(_BELOW_RAIL / top) for each in (raw, size))
-        room, far = raw[:, self.first :], size[:, self._half :]
-        self.clipping = _flat(size[:, self.first :])
-        self.direct_clips, peak = bool(_flat(size[:, : self.first]).any()), far.max()
+        if (top := peaks.max()) > _PAST_RAIL:
+            raw, size, peaks = (each * np.float32(_BELOW_RAIL / top) for each in (raw, size, peaks))
+        room, far, peak = raw[:, self.first :], size[:, self._half :], peaks[:, 2].max()
+        self.clipping = _flat(size[:, self.first :], peaks[:, 1:].max(axis=1))
+        self.direct_clips = bool(_flat(size[:, : self.first], peaks[:, 0]).any())
         # The median spares a ping with one microphone stuck at its rail.
         often = peak > _RAIL and np.median((far > 0.999 * peak).mean(axis=1)) > _OFTEN
         # Resampling rounds flat tops off, and lifts them a little over the rail.
@@ -71,9 +71,8 @@ class Damage:
         return bool(np.ptp(low[:, self._smoothing : -self._smoothing], axis=1).max() > _AUDIBLE)
 
 
-def _flat(size: np.ndarray) -> np.ndarray:
+def _flat(size: np.ndarray, peaks: np.ndarray) -> np.ndarray:
     """Say which channels' absolute samples reach full scale, or a lower rail of their own."""
-    peaks = size.max(axis=1)
     flat = peaks > _RAIL
     for channel in np.flatnonzero(~flat & (peaks > _LOWEST_RAIL)):
         # A round crest, unlike a rail, is four times as wide 16 times as far down.

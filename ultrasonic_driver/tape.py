@@ -21,13 +21,16 @@ class Tape:
             block = next(self._source, None)
             if block is None:
                 return False
-            self._blocks.append((self._end, np.ascontiguousarray(block)))
+            self._blocks.append((self._end, np.ascontiguousarray(block, np.float32)))
             self._end += block.shape[1]
         return True
 
     def read(self, start: int, count: int) -> np.ndarray:
-        """Return `(microphones, count)`. Beyond each end, the end's value is held."""
+        """Return `(microphones, count)`, only to be read. Beyond each end, its value is held."""
         self.holds(max(start + count, 1))
+        for first, block in self._blocks:
+            if first <= start <= first + block.shape[1] - count:
+                return block[:, start - first : start - first + count]
         if not self._blocks:
             return np.zeros((self._channels, count), np.float32)
         samples = np.empty((self._channels, count), np.float32)
