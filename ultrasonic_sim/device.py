@@ -1,6 +1,7 @@
 """A simulated front end: the packets that its firmware would send."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 from scipy.signal import firwin, kaiserord, resample_poly
@@ -9,7 +10,7 @@ from ultrasonic_core.errors import InputError
 from ultrasonic_core.packets import SPEECH, Packet, geometry_of, lead_seconds
 from ultrasonic_sim.simulator import Simulator
 
-_OVERSAMPLING, _STOPBAND_DECIBELS = 2.2, 110
+_OVERSAMPLING, _STOPBAND_DECIBELS, _KEPT_SECONDS = 2.2, 110, 20
 
 
 class Device:
@@ -33,9 +34,23 @@ class Device:
         self._taps = firwin(taps | 1, min((stop + half) / rate, 0.99), window=("kaiser", shape))
         self.seconds = (self._count - self._lead) * self._step / rate
         """From a ping's emission until its packet is ready."""
+        self._kept = round(_KEPT_SECONDS / profile.period)
+        self._samples = lru_cache(self._kept)(self._converted)
+
+    def prepare(self, pings: int) -> None:
+        """Simulate the first pings now, since a scene with a fan can take longer than it plays."""
+        for index in range(min(pings, self.simulator.count, self._kept)):
+            self._samples(index)
 
     def packet(self, index: int, sequence: int) -> Packet:
         """Return one of the scene's pings as the device's `sequence`-th."""
+        profile = self.simulator.rig.profile
+        rate, time = round(profile.sample_rate) // self._step, sequence * profile.period
+        form = geometry_of(profile), rate, self._centre, self._lead
+        return Packet(sequence % 2**32, round(time * 1e6), *form, *self._samples(index))
+
+    def _converted(self, index: int) -> tuple[np.ndarray, bool]:
+        """Return a ping's samples as they are sent, and whether they clipped."""
         profile, step = self.simulator.rig.profile, self._step
         rate, extra = round(profile.sample_rate), self._extra
         first, count = -(self._lead + extra) * step, (self._count + 2 * extra) * step
@@ -48,7 +63,4 @@ class Device:
             ]
             samples = np.stack([mixed.real, mixed.imag], axis=-1)
         whole = np.rint(samples.swapaxes(0, 1) * 2**15).clip(-(2**15), 2**15 - 1).astype(np.int16)
-        form = geometry_of(profile), rate // step, self._centre, self._lead
-        return Packet(
-            sequence % 2**32, round(sequence * profile.period * 1e6), *form, whole, clipped
-        )
+        return whole, clipped

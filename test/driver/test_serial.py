@@ -105,3 +105,11 @@ def test_a_device_whose_buffers_are_stuck_gives_no_more_pings():
     device = device_of(ARRAY)
     packets = [device.packet(min(index, 2 + index % 2), index) for index in range(9)]
     assert len(packet_pings(device, packets)) == 4
+
+
+def test_a_prepared_device_plays_without_simulating(monkeypatch):
+    device, fresh = (Device(Simulator(room_scene(0.3), ARRAY)) for _ in range(2))
+    device.prepare(1000)
+    monkeypatch.setattr(device.simulator, "read", None)
+    for index in range(device.simulator.count):
+        assert device.packet(index, 7).encoded() == fresh.packet(index, 7).encoded()

@@ -88,15 +88,15 @@ def command(
             interference=played.interference,
         )
     simulator, terminal = Simulator(played, profile, library), Terminal(link, USB[usb])
-    sequences = range(round(seconds / profile.period)) if seconds else count()
+    device, length = Device(simulator, baseband), round((seconds or 0) / profile.period)
+    sequences = range(length) if seconds else count()
     sent = total = 0
     with threadpool_limits(1), ExitStack() as stack, suppress(KeyboardInterrupt):
         if camera:
             folder = stack.enter_context(output_folder(camera))
             filming = stack.enter_context(Camera(simulator, folder).filming())
-        pings = stack.enter_context(
-            closing(emulate(Device(simulator, baseband), terminal, Faults(**faults), sequences))
-        )
+        device.prepare(length)
+        pings = stack.enter_context(closing(emulate(device, terminal, Faults(**faults), sequences)))
         click.echo(
             f"Playing on serial:{link}, with the geometry check 0x{geometry_of(profile):08x}"
         )
