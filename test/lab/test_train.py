@@ -11,6 +11,7 @@ from sklearn.svm import SVC
 from human_perception.action.recogniser import Recogniser
 from human_perception.model import Model, ModelChoice
 from human_perception.segmentation.segmenter import Segmenter
+from ultrasonic_core.errors import InputError
 from ultrasonic_lab.cli import main
 from ultrasonic_lab.stages import Pipeline
 from ultrasonic_lab.training.dataset import simulated_dataset
@@ -20,6 +21,7 @@ from ultrasonic_lab.training.methods import METHODS
 from ultrasonic_lab.training.networks.svm import Svm
 from ultrasonic_lab.training.networks.vae import ClVae
 from ultrasonic_lab.training.pairs import Pairs
+from ultrasonic_lab.training.validation import score
 from ultrasonic_sim.scene import Scene
 from ultrasonic_sim.simulator import Simulator
 
@@ -89,6 +91,12 @@ def test_each_action_method_for_one_microphone_runs_in_the_stage(data, tmp_path,
     assert train(data, tmp_path, "action", "--sensor", "chirp30k", *words.split()) == 0
     _, _, activity = last_results(CHIRP, Pipeline(recogniser=Recogniser(tmp_path)))
     assert activity.actions[0].scores.sum() == pytest.approx(1, abs=1e-4)
+
+
+def test_a_validation_set_with_nobody_in_it_is_refused():
+    empty = Pairs({"inputs": np.ones((4, 1, 8, 8)), "targets": np.zeros((4, 1, 8, 8))}, "")
+    with pytest.raises(InputError, match="shows nobody"):
+        score(torch.nn.Conv2d(1, 1, 1), empty)
 
 
 def test_the_svm_answers_as_scikit_learn_does():

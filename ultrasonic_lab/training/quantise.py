@@ -1,4 +1,4 @@
-"""Make a graph's convolutions work in 8-bit integers, which takes a quarter to half less time."""
+"""Make a graph's convolutions work in 8-bit integers, which is faster."""
 
 import logging
 from pathlib import Path

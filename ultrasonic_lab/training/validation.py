@@ -43,6 +43,8 @@ def score(network: nn.Module, pairs: Pairs) -> float:
         drawn, true = (found[:, 0] > 0) & known, targets[:, 0] > 0.5
         counts.append(pixel_counts(drawn.numpy(), true.numpy()))
     frames = np.hstack(counts)
+    if not frames[0].any():
+        raise InputError("the validation set shows nobody; hold out a recording with people too")
     # A detector's false people in empty frames must count too, so its frames are taken as one.
     return iou_of(frames.sum(axis=1, keepdims=True) if found.shape[1] > 1 else frames)
 
