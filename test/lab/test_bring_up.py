@@ -136,10 +136,14 @@ def test_a_faint_echo_calibrates_or_is_called_faint(tmp_path, capsys):
 
 def test_a_bag_from_before_the_calibration_gains_by_it_too(tmp_path):
     samples, _ = faulty([at := place(1.2, 5, -4), other := place(2.2, -30, 15)], 7)
-    assert main(["process", write(tmp_path / "a.wav", samples), "--out", str(tmp_path / "a")]) == 0
+    mounted = "--height", "0.5", "--out", str(tmp_path / "a")
+    assert main(["process", write(tmp_path / "a.wav", samples), *mounted]) == 0
     bag, mine = str(tmp_path / "a/bag"), str(tmp_path / "mine.yaml")
     empty = write(tmp_path / "empty.wav", faulty([other], 7)[0])
     words = "--reflector", *map(str, at), "--empty", empty, "--out", mine
+    assert main(["calibrate", bag, *words]) == 0
+    assert main(["process", empty, "--out", str(tmp_path / "at-another-height")]) == 0
+    words = *words[:5], str(tmp_path / "at-another-height/bag"), "--out", mine + "2"
     assert main(["calibrate", bag, *words]) == 0
     assert main(["process", bag, "--sensor", mine, "--out", str(tmp_path / "b")]) == 0
     points = cloud_points(read_bag(tmp_path / "b/bag")["points"][-1])

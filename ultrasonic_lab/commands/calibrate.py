@@ -65,8 +65,9 @@ def command(
     own += ["sound_speed"] * (rig.sound_speed != pings[0].rig.sound_speed)
     options.refuse(own, "differs from the bag's, which brings its own")
     rig, without = pings[0].rig, first_pings(empty, pings[0].rig, wiring, seconds)
-    if rig.profile.calibration or any(ping.rig != rig for ping in pings + without):
-        raise InputError("record with one profile, mount and sound speed, and no calibration")
+    setups = [(ping.rig.profile, ping.rig.sound_speed) for ping in pings + without]
+    if rig.profile.calibration or any(each != setups[0] for each in setups):
+        raise InputError("record with one profile and sound speed, and no calibration")
     found = calibrate(pings, np.array(reflector), without)
     with output_file(out) as path:
         write_document(rig.profile.changed(calibration=found), path)
