@@ -171,6 +171,15 @@ def test_wrong_notes_name_their_line(tmp_path, rows, cause):
         read_notes(tmp_path / "a.csv")
 
 
+def test_an_emulator_that_is_stopped_before_it_plays_leaves_no_film(tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("ultrasonic_sim.terminal.Terminal.plug", interrupt)
+    assert run("emulate", "--link", tmp_path / "port", "--camera", tmp_path / "film") == 130
+    assert not (tmp_path / "film").exists()
+
+
 def test_an_emulated_sensor_is_recorded_and_labelled_from_its_camera(tmp_path):
     write_document(scene := room_scene(2.5, AT, "sitting"), tmp_path / "scene.yaml")
     link, seen = tmp_path / "port", tmp_path / "camera"

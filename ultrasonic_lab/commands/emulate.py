@@ -57,7 +57,7 @@ def command(
     **faults: float,
 ) -> None:
     """Play a simulated sensor on a pseudo-terminal, from when a program opens it."""
-    from contextlib import ExitStack, closing, suppress
+    from contextlib import ExitStack, closing
     from itertools import count
 
     from threadpoolctl import threadpool_limits
@@ -91,7 +91,7 @@ def command(
     device, length = Device(simulator, baseband), round((seconds or 0) / profile.period)
     sequences = range(length) if seconds else count()
     sent = total = 0
-    with threadpool_limits(1), ExitStack() as stack, suppress(KeyboardInterrupt):
+    with threadpool_limits(1), ExitStack() as stack:
         if camera:
             folder = stack.enter_context(output_folder(camera))
             filming = stack.enter_context(Camera(simulator, folder).filming())
@@ -100,8 +100,12 @@ def command(
         click.echo(
             f"Playing on serial:{link}, with the geometry check 0x{geometry_of(profile):08x}"
         )
-        for sequence, stamp, intact in pings:
-            sent, total = sent + intact, total + 1
-            if camera:
-                filming(sequence, stamp)
+        try:
+            for sequence, stamp, intact in pings:
+                sent, total = sent + intact, total + 1
+                if camera:
+                    filming(sequence, stamp)
+        except KeyboardInterrupt:
+            if camera and not total:
+                raise  # An empty film must not pass for a take.
     click.echo(f"Sent {sent} of {total} pings intact")
