@@ -1,7 +1,6 @@
 """Two ways in which another sensor's pulse, which runs on another clock, is unlike any echo."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
 
 from ultrasonic_beamformer.range_gate import RangeGate
 
@@ -17,7 +16,9 @@ class Turning:
     def __init__(self, cells: int) -> None:
         self.runs = np.zeros(cells, int)
         """For how many pings each cell has turned evenly."""
-        self._first = np.zeros(cells, np.complex64)
+        self._first, self._rates = np.zeros(cells, np.complex64), np.zeros(cells, np.complex64)
+        cell = np.arange(cells)
+        self._near = np.clip(cell + np.array([[0], [-1], [1]]), 0, cells - 1)
 
     def add(self, turn: np.ndarray, clear: np.ndarray) -> None:
         """Take in each cell's change times the last one's conjugate, and where that is `clear`."""
@@ -27,8 +28,13 @@ class Turning:
         ratio = turn.astype(complex) / (self._first + 1e-30)
         even = clear & (np.abs(ratio) > _LEVEL) & (np.abs(ratio) < 1 / _LEVEL)
         even &= np.abs(np.angle(ratio)) < _WOBBLE
-        # A run follows a pulse that creeps to the next cell.
-        self.runs = np.where(even, maximum_filter1d(self.runs, 3) + 1, 0)
+        # A run follows a pulse that creeps to the next cell, but only at the rate that it began
+        # with: somebody who sways always has some cell that turns evenly for a moment.
+        rates = self._rates[self._near]
+        runs = self.runs[self._near] * (np.abs(np.angle(turn * rates.conj())) < _WOBBLE)
+        longest = runs.max(axis=0)
+        self._rates = np.where(longest > 0, np.choose(runs.argmax(axis=0), rates), turn)
+        self.runs = np.where(even, longest + 1, 0)
         self._first = np.where(even, self._first, turn)
 
 

@@ -55,6 +55,14 @@ def test_a_neighbour_is_named_and_makes_no_ghost_of_a_person(longer, later, leve
     assert level == 2 or sightings[-1].people
 
 
+def test_somebody_who_sways_before_a_quiet_sensor_is_no_neighbour():
+    quiet = {"hardware": {"noise": 2e-5}, "air": {"turbulence": 0.003}}
+    sightings, report = listen(
+        Simulator(room_scene(10, (1.193, -0.5), seed=25, **quiet), ARRAY).pings()
+    )
+    assert all(sightings) and report.level == 0
+
+
 def test_a_robot_that_drives_evenly_at_a_wall_hears_no_neighbour():
     for speed in (0.03, 0.5):
         scene = room_scene(2.5, robot={"legs": [{"seconds": 4, "speed": speed}]})
