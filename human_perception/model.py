@@ -76,7 +76,7 @@ class ModelChoice:
         self._named = name is not None
         methods = [str(name)] if name else DEFAULT_METHODS[task]
         self.models = [m for method in methods for m in _shipped(method) if m.card.task == task]
-        if name and (name.exists() or not self.models):
+        if name and (not self.models or (name / CARD).exists() or (name / task / CARD).exists()):
             if not name.exists():
                 known = ", ".join(
                     sorted({m.card.method for m in _shipped() if m.card.task == task})

@@ -181,6 +181,12 @@ def test_the_papers_methods_are_shipped_and_chosen_by_name():
     assert labelling.recogniser.model.card.method == "vgg" and results[-1][2].actions
 
 
+def test_a_folder_of_results_does_not_hide_the_method_of_its_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("vgg").mkdir()
+    assert ModelChoice("action", Path("vgg")).for_sensor(CHIRP).card.method == "vgg"
+
+
 def test_the_verifier_only_lowers_and_doubts_a_coat_stand_more_than_a_person():
     driving = {"legs": [{"seconds": 3, "speed": 0.3}], "vibration": 1}
     things = [{"kind": "coat-stand", "at": (2.4, -0.7)}]
