@@ -75,6 +75,19 @@ def test_a_shipped_8_bit_graph_draws_what_its_weights_do(data, task):
     assert (drawn & wanted).sum() > 0.95 * (drawn | wanted).sum() > 0
 
 
+@pytest.mark.parametrize("task", METHODS)
+def test_no_16_bit_layer_needs_a_new_kernel_for_each_batch(data, task):
+    pairs = simulated_dataset(task, "points", "validation", 4, data=data)
+    network, shapes = next(iter(METHODS[task].values())).built(pairs, False, None), []
+    for layer in network.modules():
+        layer.register_forward_hook(lambda _, __, out: shapes[-1].add((out.dtype, out.shape)))
+    for rows in ([0, 1], [2, 3]):
+        shapes.append(set())
+        with torch.autocast("cpu", torch.bfloat16):
+            network(pairs[rows][0])
+    assert {dtype for dtype, _ in shapes[0] ^ shapes[1]} == {torch.float32}
+
+
 @pytest.mark.parametrize("name", ["cl-vae", "vae", "beta-vae", "u-net", "probabilistic-u-net"])
 def test_each_segmentation_baseline_runs_in_the_stage(data, tmp_path, name):
     assert train(data, tmp_path, "segmentation", "--model", name) == 0

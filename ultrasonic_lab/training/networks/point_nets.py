@@ -28,7 +28,9 @@ class Painter(nn.Module):
     def forward(self, batch: Points) -> Tensor:
         """Paint the points, and add what is known of each example and each cell."""
         points, context = batch
-        features = self.points(points[:, 1:]).float()
+        # In 16 bits, oneDNN would compile and keep kernels for each batch's number of points.
+        with torch.autocast("cpu", enabled=False):
+            features = self.points(points[:, 1:]).float()
         sums = features.new_zeros(context.shape[0] * self.cells[..., 0].numel(), features.shape[1])
         sums = sums.index_add(0, points[:, 0].long(), features).view(-1, *self.cells.shape)
         painted = sums.log1p() + self.cells + self.context(context)[:, None, None]
