@@ -88,7 +88,10 @@ def watch(nodes: list[psutil.Popen], rig: Rig, heard: str, seconds: float) -> di
     node.create_subscription(message_class(topics.PEOPLE.type), "people", note, 100)
     for topic in HEARD[heard]:
         node.create_subscription(message_class(topic.type), topic.name, id, 10, raw=True)
-    first, idle = spin(time.time() + SETTLING_SECONDS)
+    while node.count_publishers("/rosout") < 2 and time.time() < started + SETTLING_SECONDS:
+        time.sleep(0.01)
+    found = time.time() - started
+    first, idle = spin(started + SETTLING_SECONDS)
     for _ in range(6):
         _, busy = spin(time.time() + seconds / 6)
     arrived, stamps, people = np.transpose(arrivals[first:])
@@ -103,6 +106,7 @@ def watch(nodes: list[psutil.Popen], rig: Rig, heard: str, seconds: float) -> di
         "share of one core": f"{(busy - idle) / seconds:.0%}",
         "MB at each sixth of the run": ", ".join(f"{each:.1f}" for each in memory),
         "threads": str(sum(each.num_threads() for each in nodes)),
+        "seconds until DDS has discovered a node": f"{found:.2f}",
         "seconds to the first output": f"{arrivals[0][0] - started:.2f}",
     }
 
