@@ -95,4 +95,4 @@ class Camera:
             np.where(inside, at * size, 0).astype(int)
             for at, size in zip((v, u), picture.shape, strict=True)
         )
-        return np.where(inside, picture[rows, columns], outside)
+        return np.where(inside, picture[rows, columns].astype(int), outside)
