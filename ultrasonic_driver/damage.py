@@ -55,7 +55,7 @@ class Damage:
             return self.refuse(CLIPPED)
         if self._noisy and peak == 0:
             return self.refuse("cut short by digital silence")
-        self._noisy = np.count_nonzero(far > 0) > far.size / 2
+        self._noisy = int(np.count_nonzero(far > 0)) > far.size / 2
         return False
 
     def refuse(self, cause: str) -> bool:

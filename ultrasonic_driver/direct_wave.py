@@ -85,10 +85,8 @@ class DirectWave:
         self.first_arrival = near + float(lags[0] + _peak(power) * (lags[1] - lags[0]))
 
         self._step, self._reach = step, 12
-        lags = (
-            np.arange(-round(8 * _BEFORE) - self._reach, round(8 * _AFTER) + self._reach + 1) * step
-        )
-        self._around = listener.waves(lags)
+        steps = np.arange(-round(8 * _BEFORE) - self._reach, round(8 * _AFTER) + self._reach + 1)
+        self._around = listener.waves(steps * step)
         self._stretch = np.ascontiguousarray(self._around[:, self._reach : -self._reach])
         self._slid = np.arange(2 * self._reach + 1)[:, None] + np.arange(self._stretch.shape[1])
         spectrum = listener.spectrum(self.first_arrival)

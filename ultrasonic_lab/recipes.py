@@ -219,7 +219,7 @@ def _changing(actor: Actor, rng: np.random.Generator) -> Actor:
     first = actor.acts[0]
     if first.clip:
         return actor
-    still = rng.choice(["standing", "standing", "sitting", LABELS[rng.integers(4)]])
+    still = str(rng.choice(["standing", "standing", "sitting", LABELS[rng.integers(4)]]))
     if first.to:
         return actor.changed(acts=[first, Act(label=still, seconds=4)])
     earlier = Act(label=still, seconds=rng.uniform(0.4, 2), facing=first.facing)

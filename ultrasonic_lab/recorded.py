@@ -146,5 +146,5 @@ def _cloud(stretch: list[Heard], count: int) -> Iterator[Examples]:
             mask[:] = values[truth.mask]
     eyes = [labelled[moment][1].position + labelled[moment][1].orientation for moment in moments]
     scene = {"counts": counts, "moments": moments, "eyes": eyes, "people": people, "masks": masks}
-    rows = {name: np.array([value]) for name, value in scene.items()}
-    yield rows | {"points": np.vstack(points).astype(np.float16)}
+    columns = {name: np.array([value]) for name, value in scene.items()}
+    yield columns | {"points": np.vstack(points).astype(np.float16)}

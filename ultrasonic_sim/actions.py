@@ -193,7 +193,7 @@ def lying_down(t: np.ndarray, rng: Generator) -> Angles:
         supine,
         supine,
         {"pelvis.bend": -90.0, **_both(front)},
-        {"pelvis.spread": rng.choice([-86.0, 86.0]), **_both(side)},
+        {"pelvis.spread": float(rng.choice([-86.0, 86.0])), **_both(side)},
     )
 
 

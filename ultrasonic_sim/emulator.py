@@ -59,7 +59,7 @@ def emulate(
                 unplug, replug = np.inf, t + _UNPLUGGED_SECONDS
             elif data:
                 sent = _corrupted(data, rng) if rng.random() < faults.corrupt else data
-                junk = (rng.bytes(rng.integers(200)) + SYNC) * (rng.random() < faults.junk)
+                junk = (rng.bytes(int(rng.integers(200))) + SYNC) * (rng.random() < faults.junk)
                 intact = terminal.send(junk + sent) and sent is data
             yield sequence, wall + round(t * 1e9), intact
     finally:

@@ -64,5 +64,7 @@ def random_interference(
     level = min(hardware.noise * 10 ** (_mostly(rng, 0, 34, 60) / 20), 0.1)
     hertz = rng.uniform(0.3, 0.9) / profile.period
     return (
-        Interferer(kind=rng.choice(["pings", "reversed-pings"]), level=level, hertz=hertz, **where),
+        Interferer(
+            kind="reversed-pings" if rng.integers(2) else "pings", level=level, hertz=hertz, **where
+        ),
     )

@@ -89,7 +89,7 @@ def random_scene(
         air=air,
         room=room,
         people=tuple(cast.actors),
-        furniture=clutter(room, cast.routes, rng.integers(2, 10), rng, mix.clutter),
+        furniture=clutter(room, cast.routes, int(rng.integers(2, 10)), rng, mix.clutter),
         hardware=hardware,
         interference=interference,
     )
@@ -143,7 +143,7 @@ def clutter(
         item = Furniture(
             kind=kind,
             at=(0, 0),
-            facing=rng.uniform(0, 360) if rng.random() < 0.6 else 90 * rng.integers(4),
+            facing=rng.uniform(0, 360) if rng.random() < 0.6 else 90 * int(rng.integers(4)),
             size=(usual.size * rng.uniform(0.7, 1.25, 3)).tolist(),
             speed=usual.speed * rng.uniform(0.5, 1.5),
             material=material,

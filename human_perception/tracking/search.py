@@ -70,7 +70,7 @@ class PlanSearch:
             return True
         near = np.hypot(*(self.cloud.places - position)[:, :2].T) < 1.5 * _REACH
         ages = self.cloud.ages[near]
-        return np.count_nonzero(ages < _CEASED_SECONDS) <= 1 + _CEASED_SHARE * len(ages)
+        return int(np.count_nonzero(ages < _CEASED_SECONDS)) <= 1 + _CEASED_SHARE * len(ages)
 
     def points_of(self, people: Sequence[Person]) -> Iterator[np.ndarray]:
         """Yield the last second of each person's points, carried along with them."""

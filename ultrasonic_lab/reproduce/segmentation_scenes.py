@@ -78,7 +78,7 @@ class SegmentationRecordings:
         stops = rng.uniform(min(1, far - 0.25), far, (6, 1)) * np.column_stack(
             [np.cos(bearings), np.sin(bearings)]
         )
-        label = rng.choice(["standing", "sitting", "walking", "other"])
+        label = str(rng.choice(["standing", "sitting", "walking", "other"]))
         if self.condition == "mannequin":
             label = "standing"
             actor = Actor(at=(0, 0), acts=actor.acts, girth=0.85, breath=0, restless=0)

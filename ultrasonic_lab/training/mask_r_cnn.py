@@ -28,7 +28,8 @@ class MaskRCnn:
         if weights:
             load_weights(self.network, weights)
         self.network.to(device()).eval()
-        self._before, self._count = np.zeros(0, int), 0
+        self._before: np.ndarray = np.zeros(0, int)
+        self._count = 0
 
     def __call__(self, picture: Image.Image) -> np.ndarray:
         """Return `(rows, columns)` in which a person keeps their number while they overlap."""
