@@ -4,37 +4,51 @@
 #
 # It uses a ROS 2 that is already sourced. Without one, it installs the Jazzy wheels into the venv.
 
+# Print the first of the Pythons after $1 that can run the code $1.
+_ultrasonic_python() {
+  local python
+  for python in "${@:2}"; do
+    "$python" -c "$1" 2>/dev/null && echo "$python" && return
+  done
+}
+
 _ultrasonic_setup() {
-  local root venv base stamp numpy
+  local root venv base stamp numpy python newest
   root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   local -a pins flags
+  # pyenv follows .python-version, so python3 need not be the Python that ROS was built for.
   if [[ -n ${ROS_DISTRO:-} && ${AMENT_PREFIX_PATH:-} != *"$root/.venv/wheels"* ]] &&
-    python3 -c 'import rclpy' 2>/dev/null; then
+    python=$(_ultrasonic_python 'import rclpy' python3 /usr/bin/python3); then
     base=$ROS_DISTRO
     flags=(--system-site-packages)
     # ROS's compiled modules need the NumPy that they were built against.
-    numpy=$(python3 -c 'import numpy; print(numpy.__version__)') || return
+    numpy=$("$python" -c 'import numpy; print(numpy.__version__)') || return
     pins=("numpy==$numpy")
   else
     base=wheels
     pins=(-r "$root/scripts/jazzy-wheels.txt")
+    newest=$(<"$root/.python-version")
+    python=$(_ultrasonic_python "import sys; assert (3, 10) <= sys.version_info[:2] <= (${newest/./,})" \
+      "python$newest" python3 /usr/bin/python3) || {
+      echo "error: rclpy and ONNX Runtime have wheels for Python 3.10 to $newest; install python$newest" >&2
+      return 1
+    }
   fi
   venv=$root/.venv/$base
 
   local tool
-  for tool in python3 cmake c++; do
+  for tool in cmake c++; do
     command -v $tool >/dev/null || {
       echo "error: $tool is missing; on Debian or Ubuntu: apt install cmake g++ python3-dev python3-venv" >&2
       return 1
     }
   done
 
-  [[ -x $venv/bin/pip ]] || python3 -m venv "${flags[@]}" "$venv" || return
+  [[ -x $venv/bin/pip ]] || "$python" -m venv "${flags[@]}" "$venv" || return
   source "$venv/bin/activate"
   stamp=$venv/installed-$(cat "$root"/{pyproject.toml,scripts/jazzy-wheels.txt} | cksum | cut -d' ' -f1)-${1:-}
   if [[ ! -e $stamp ]]; then
     echo "Installing dependencies into $venv ..." >&2
-    [[ ${1:-} == *train* ]] && pins+=(-c "$root/scripts/tested-torch.txt")
     pip install --quiet "${pins[@]}" colcon-common-extensions -e "$root${1:+[$1]}" \
       >"$venv/pip.log" 2>&1 || { tail -n 30 "$venv/pip.log" >&2; return 1; }
     [[ $base != wheels ]] || python "$root/scripts/repair_wheels.py" || return
