@@ -29,7 +29,7 @@ _ultrasonic_setup() {
     pins=(-r "$root/scripts/jazzy-wheels.txt")
     newest=$(<"$root/.python-version")
     python=$(_ultrasonic_python "import sys; assert (3, 10) <= sys.version_info[:2] <= (${newest/./,})" \
-      "python$newest" python3 /usr/bin/python3) || {
+      python3 "python$newest" /usr/bin/python3) || {
       echo "error: rclpy and ONNX Runtime have wheels for Python 3.10 to $newest; install python$newest" >&2
       return 1
     }
