@@ -11,6 +11,7 @@ from ultrasonic_sim.hardware import Interferer
 from ultrasonic_sim.receiver import Receiver
 
 _DISTANCE = 3.0
+_LOWEST_TONE = 500.0
 
 
 def interference(
@@ -22,6 +23,8 @@ def interference(
     if source.hertz >= (rate / 2 if source.kind == "tone" else 1000):
         raise InputError(f"interference: {source.hertz:g} Hz is too high for {source.kind}")
     if source.kind == "tone":
+        if source.hertz < _LOWEST_TONE:
+            raise InputError(f"interference: hertz is {source.hertz:g}; give a tone in Hz, not kHz")
         leads = np.array(rig.profile.microphones) @ direction / rig.sound_speed
         heard = source.level * receiver.channels[:, 0] * np.exp(2j * np.pi * source.hertz * leads)
         wave = np.exp(2j * np.pi * source.hertz / rate * (start + np.arange(count)))

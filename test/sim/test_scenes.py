@@ -69,6 +69,9 @@ def test_the_manuals_example_runs():
         ("people: [{at: [1, 0], acts: [{label: sitting, seconds: 1, to: [2, 0]}]}]", "to: only"),
         ("hardware: {dead: [16]}", "channels 0 to 15"),
         ("interference: [{kind: tone, level: 1, hertz: 96000}]", "too high"),
+        ("interference: [{kind: tone, level: 1, hertz: 60}]", "hertz is 60.*not kHz"),
+        ("mount: {height: 800}", "mount: height: 800 is not from 0 to 5"),
+        ("people: [{at: [1500, 0], acts: [{label: sitting, seconds: 1}]}]", r"people\[0\].at"),
         ("people: [", "not valid YAML"),
     ],
 )
