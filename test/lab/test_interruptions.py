@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ import soundfile
 from labelled import run
 from rigs import ARRAY, open_air
 
+from human_perception.model import Model
 from ultrasonic_core.errors import InputError
 from ultrasonic_lab.output_folder import output_folder
 
@@ -73,6 +75,33 @@ def test_a_killed_simulation_takes_its_workers_along_and_goes_on(tmp_path):
     assert run(*words, "--jobs", 1) == 0
     assert {path.name for path in tmp_path.iterdir()} == {*"012345", "simulation.yaml"}
     assert Path(tmp_path, "0/scene.yaml").stat().st_mtime_ns == finished
+
+
+@pytest.mark.skipif(not find_spec("torch"), reason="needs PyTorch")
+def test_training_goes_on_after_a_kill_and_a_full_disk(tmp_path):
+    out, data = tmp_path / "model", tmp_path / "data"
+    words = (
+        "train",
+        "action",
+        "--scenes",
+        8,
+        "--epochs",
+        3,
+        "--jobs",
+        1,
+        "--data",
+        data,
+        "--out",
+        out,
+    )
+    stopped_once(started(*words), data, "checkpoints/*.safetensors", signal.SIGKILL)
+    simulated = {path: path.stat().st_mtime_ns for path in data.rglob("*.np?")}
+    said = started(*words, most_bytes=20_000).communicate()[1]
+    assert said.splitlines()[-1].endswith("File too large") and "Traceback" not in said
+    with pytest.raises(InputError):
+        Model(out)
+    assert run(*words) == 0 and Model(out).card.task == "action"
+    assert simulated and simulated == {path: path.stat().st_mtime_ns for path in simulated}
 
 
 def test_two_runs_never_share_a_folder(tmp_path):

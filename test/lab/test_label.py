@@ -171,6 +171,20 @@ def test_wrong_notes_name_their_line(tmp_path, rows, cause):
         read_notes(tmp_path / "a.csv")
 
 
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("1000,2000,walking,9", "line 2: it ends at 2000 s"),
+        ("1,2,walking,4", "no person 4, only 9"),
+    ],
+)
+def test_notes_that_do_not_fit_the_recording_are_refused(filmed, tmp_path, capsys, row, cause):
+    (notes := tmp_path / "notes.csv").write_text(f"start,end,action,person\n{row}\n")
+    out = tmp_path / "a"
+    assert run("label", filmed[1], "--masks", "/eye/masks", "--actions", notes, "--out", out) == 1
+    assert cause in capsys.readouterr().err and not out.exists()
+
+
 def test_an_emulator_that_is_stopped_before_it_plays_leaves_no_film(tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
