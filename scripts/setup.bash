@@ -13,7 +13,7 @@ _ultrasonic_python() {
 }
 
 _ultrasonic_setup() {
-  local root venv base stamp numpy python newest
+  local root venv base stamp numpy python newest fits
   root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
   local -a pins flags
   # pyenv follows .python-version, so python3 need not be the Python that ROS was built for.
@@ -28,11 +28,14 @@ _ultrasonic_setup() {
     base=wheels
     pins=(-r "$root/scripts/jazzy-wheels.txt")
     newest=$(<"$root/.python-version")
-    python=$(_ultrasonic_python "import sys; assert (3, 10) <= sys.version_info[:2] <= (${newest/./,})" \
-      python3 "python$newest" /usr/bin/python3) || {
-      echo "error: rclpy and ONNX Runtime have wheels for Python 3.10 to $newest; install python$newest" >&2
+    fits="import sys; sys.exit(not (3, 10) <= sys.version_info[:2] <= (${newest/./,}))"
+    python=$(_ultrasonic_python "$fits" python3 "python$newest" /usr/bin/python3) || {
+      echo "error: rclpy and ONNX Runtime have wheels for Python 3.10 to $newest;" \
+        "install $newest with its venv module and headers (python$newest-venv, python$newest-dev)" >&2
       return 1
     }
+    # Nothing could be installed into a venv of another Python.
+    "$root/.venv/wheels/bin/python" -c "$fits" 2>/dev/null || rm -rf "$root/.venv/wheels"
   fi
   venv=$root/.venv/$base
 
